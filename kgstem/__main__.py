@@ -1,0 +1,3 @@
+from kgstem.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""The command line: a thin layer over the Python verbs."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from kgstem import KgstemError, __version__
+from kgstem.cli import commands
+from kgstem.cli.terminal import showing_progress
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"kgstem {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Reconcile RDF knowledge graphs: find duplicates, link sources, publish owl:sameAs."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.command(module.name.rstrip("_"))(import_module(f"{commands.__name__}.{module.name}").command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        with showing_progress():
+            build_app()(arguments, prog_name="kgstem")
+    except KgstemError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

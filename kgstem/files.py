@@ -1,0 +1,81 @@
+"""Reading users' files, and writing ours whole or not at all."""
+
+import bz2
+import gzip
+import lzma
+import os
+import shutil
+import uuid
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from kgstem.errors import KgstemError
+
+FilePath = str | os.PathLike[str]
+COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def bundled(folder: str) -> Path:
+    """`mappings`, `shapes` or `gold`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / "bundled" / folder if (package / "bundled").is_dir() else package.parent / folder
+
+
+def plain_name(path: FilePath) -> str:
+    """The file's name in lower case, without a compression ending."""
+    name = Path(Path(path).name.lower())
+    return name.stem if name.suffix in COMPRESSIONS else name.name
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[IO[bytes]]:
+    """The file's bytes, decompressed as its ending says."""
+    try:
+        with COMPRESSIONS.get(Path(path).suffix.lower(), open)(path, "rb") as stream:
+            yield stream
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise KgstemError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def read_text(path: FilePath) -> str:
+    with reading(path) as stream:
+        content = stream.read()
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise KgstemError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from error
+
+
+def check_writable(path: FilePath) -> None:
+    """Refuse an output path now rather than after long work."""
+    target = Path(path)
+    if target.is_dir():
+        raise KgstemError(f"Cannot write {path}: it is a folder.")
+    if not target.parent.is_dir():
+        raise KgstemError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    if not os.access(target.parent, os.W_OK):
+        raise KgstemError(f"Cannot write {path}: no permission for the folder {target.parent}.")
+
+
+@contextmanager
+def writing(path: FilePath) -> Iterator[IO[bytes]]:
+    """A stream, compressed as the ending says, that replaces the file only when the block succeeds."""
+    check_writable(path)
+    target = Path(path).resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with COMPRESSIONS.get(Path(path).suffix.lower(), open)(draft, "wb") as stream:
+            yield stream
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise KgstemError(f"Cannot write {path}: {error.strerror or error}") from error
+    finally:
+        draft.unlink(missing_ok=True)

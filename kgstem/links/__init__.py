@@ -1,0 +1,1 @@
+"""Link files and gold files."""

@@ -1,0 +1,1 @@
+"""Mappings: which entities and values to read, and how to compare them."""

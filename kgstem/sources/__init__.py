@@ -1,0 +1,1 @@
+"""Sources: files, tables, graphs, stores and endpoints in; records out."""

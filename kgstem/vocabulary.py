@@ -1,0 +1,34 @@
+"""Namespaces: the prefixes that every mapping and option may use."""
+
+PREFIXES = {
+    "dbo": "http://dbpedia.org/ontology/",
+    "dbr": "http://dbpedia.org/resource/",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "dct": "http://purl.org/dc/terms/",
+    "dcterms": "http://purl.org/dc/terms/",
+    "dul": "http://ontologydesignpatterns.org/ont/dul/DUL.owl#",
+    "foaf": "http://xmlns.com/foaf/0.1/",
+    "geo": "http://www.w3.org/2003/01/geo/wgs84_pos#",
+    "georss": "http://www.georss.org/georss/",
+    "geosparql": "http://www.opengis.net/ont/geosparql#",
+    "locationOnt": "http://data.linkedevents.org/def/location#",
+    "locn": "http://www.w3.org/ns/locn#",
+    "lode": "http://linkedevents.org/ontology/",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "http://schema.org/",
+    "sh": "http://www.w3.org/ns/shacl#",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "time": "http://www.w3.org/2006/time#",
+    "vcard": "http://www.w3.org/2006/vcard/ns#",
+    "void": "http://rdfs.org/ns/void#",
+    "wd": "http://www.wikidata.org/entity/",
+    "wdt": "http://www.wikidata.org/prop/direct/",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+
+TYPE = PREFIXES["rdf"] + "type"
+SAME_AS = PREFIXES["owl"] + "sameAs"
+DIFFERENT_FROM = PREFIXES["owl"] + "differentFrom"

@@ -1,0 +1,1 @@
+"""Text to numbers, points and times, a column at a time."""

@@ -1,0 +1,169 @@
+"""Real triple stores on free loopback ports, for tests and benchmarks."""
+
+import json
+import socket
+import subprocess
+import time
+import urllib.parse
+import urllib.request
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyoxigraph
+
+LOGIN = {"KGSTEM_USER": "writer", "KGSTEM_PASSWORD": "writer-secret"}
+VIRTUOSO_INI = """\
+[Database]
+DatabaseFile = v.db
+ErrorLogFile = v.log
+LockFile = v.lck
+TransactionFile = v.trx
+xa_persistent_file = v.pxa
+[TempDatabase]
+DatabaseFile = t.db
+TransactionFile = t.trx
+[Parameters]
+ServerPort = 127.0.0.1:{sql_port}
+DisableUnixSocket = 1
+NumberOfBuffers = 60000
+DirsAllowed = .
+[HTTPServer]
+ServerPort = 127.0.0.1:{http_port}
+ServerThreads = 5
+[SPARQL]
+ResultSetMaxRows = {max_rows}
+MaxQueryExecutionTime = 120
+"""
+_direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def _parse(data):
+    """Quads from a file, or from TriG text."""
+    if isinstance(data, Path):
+        return pyoxigraph.parse(path=data, lenient=True, rename_blank_nodes=True)
+    return pyoxigraph.parse(data, format=pyoxigraph.RdfFormat.TRIG, lenient=True, rename_blank_nodes=True)
+
+
+def _as_nquads(data, graph):
+    def place(quad):
+        unnamed = graph and isinstance(quad.graph_name, pyoxigraph.DefaultGraph)
+        return pyoxigraph.Quad(*quad.triple, pyoxigraph.NamedNode(graph)) if unnamed else quad
+
+    return pyoxigraph.serialize(map(place, _parse(data)), format=pyoxigraph.RdfFormat.N_QUADS)
+
+
+class Server:
+    """Loads and queries without kgstem's client, so that tests check it against something else."""
+
+    url: str
+
+    def select(self, query):
+        """Rows as tuples of text."""
+        form = urllib.parse.urlencode({"query": query}).encode()
+        request = urllib.request.Request(self.url, form, {"Accept": "application/sparql-results+json"})
+        with _direct.open(request) as reply:
+            result = json.load(reply)
+        names = result["head"]["vars"]
+        return [tuple(row.get(name, {}).get("value") for name in names) for row in result["results"]["bindings"]]
+
+    def triples(self, graph):
+        pattern = f"GRAPH <{graph}> {{ ?s ?p ?o }}"
+        count = int(self.select(f"SELECT (COUNT(*) AS ?n) {{ {pattern} }}")[0][0])
+        rows = []
+        while len(rows) < count:
+            rows += self.select(f"SELECT ?s ?p ?o {{ {pattern} }} OFFSET {len(rows)} LIMIT 1000000")
+        assert len(set(rows)) == count
+        return set(rows)
+
+
+class Oxigraph(Server):
+    def __init__(self, port):
+        self.root = f"http://127.0.0.1:{port}"
+        self.url = f"{self.root}/query"
+
+    def load(self, data, graph=None):
+        """Add a file (a Path) or TriG text. Triples outside named graphs go to `graph`."""
+        self._post("/store", _as_nquads(data, graph), "application/n-quads")
+
+    def update(self, request):
+        self._post("/update", request.encode(), "application/sparql-update")
+
+    def clear(self):
+        self.update("DROP ALL")
+
+    def _post(self, path, body, content_type):
+        _direct.open(urllib.request.Request(self.root + path, body, {"Content-Type": content_type})).close()
+
+
+class Virtuoso(Server):
+    UNNAMED = "urn:test:unnamed"
+
+    def __init__(self, folder, sql_port, http_port):
+        self.folder, self.sql_port = folder, sql_port
+        self.url = f"http://127.0.0.1:{http_port}/sparql"
+        self.own_graphs = set()
+
+    def sql(self, statements):
+        command = ["isql-vt", f"127.0.0.1:{self.sql_port}", "dba", "dba", f"exec={statements}"]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True)
+        assert "*** Error" not in done.stdout + done.stderr, done.stdout + done.stderr
+
+    def load(self, data, graph=None):
+        """Add a file (a Path) or TriG text. Virtuoso has no unnamed graph."""
+        file = self.folder / f"{uuid.uuid4().hex}.nq"
+        file.write_bytes(_as_nquads(data, graph or self.UNNAMED))
+        self.sql(f"DB.DBA.TTLP_MT(file_open('{file.name}'), '', '{self.UNNAMED}', 512);")
+        file.unlink()
+
+    def update(self, request):
+        self.sql(f"SPARQL {request};")
+
+    def graphs(self):
+        return {graph for (graph,) in self.select("SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o } }")}
+
+    def clear(self):
+        if added := self.graphs() - self.own_graphs:
+            self.sql("log_enable(2); " + " ".join(f"SPARQL CLEAR GRAPH <{graph}>;" for graph in added))
+
+
+@contextmanager
+def _running(command, folder, ready):
+    log = folder / "server.log"
+    with log.open("wb") as output:
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=subprocess.STDOUT)
+    try:
+        deadline = time.monotonic() + 180
+        while ready not in log.read_bytes():
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.05)
+        yield
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def running_oxigraph(program, folder):
+    port = free_port()
+    with _running([program, "serve", "--location", "data", "--bind", f"127.0.0.1:{port}"], folder, b"Listening"):
+        yield Oxigraph(port)
+
+
+@contextmanager
+def running_virtuoso(program, folder, max_rows=1000):
+    """Anyone may read. `LOGIN` may write."""
+    ports = {"sql_port": free_port(), "http_port": free_port()}
+    (folder / "virtuoso.ini").write_text(VIRTUOSO_INI.format(max_rows=max_rows, **ports))
+    with _running([program, "+foreground", "+configfile", "virtuoso.ini"], folder, b"Server online"):
+        server = Virtuoso(folder, **ports)
+        user, password = LOGIN.values()
+        server.sql(f"DB.DBA.USER_CREATE('{user}', '{password}'); GRANT SPARQL_UPDATE TO \"{user}\";")
+        server.own_graphs = server.graphs()
+        yield server

@@ -1,0 +1,26 @@
+"""Field kinds: how each sort of value is parsed, indexed and compared."""
+
+from kgstem.fields.address import Address
+from kgstem.fields.category import Category
+from kgstem.fields.cleaners import CLEANERS
+from kgstem.fields.comparators import COMPARATORS
+from kgstem.fields.geo import Geo
+from kgstem.fields.identifier import Identifier
+from kgstem.fields.kind import Kind
+from kgstem.fields.name import Name
+from kgstem.fields.number import Number
+from kgstem.fields.text import Text
+from kgstem.fields.time import Time
+
+KINDS: dict[str, type[Kind]] = {
+    "name": Name,
+    "text": Text,
+    "geo": Geo,
+    "address": Address,
+    "time": Time,
+    "identifier": Identifier,
+    "number": Number,
+    "category": Category,
+}
+
+__all__ = ["CLEANERS", "COMPARATORS", "KINDS"]

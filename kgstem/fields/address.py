@@ -1,0 +1,59 @@
+"""The `address` kind: a street address, in any order of its parts."""
+
+import numpy as np
+import polars as pl
+
+from kgstem.fields.kind import Evidence, Glance, Rule
+from kgstem.fields.language.signatures import Overlap
+from kgstem.fields.language.words import IS_GENERIC, IS_MARK, MAX_WORDS, Words, agreement, align, both_ways
+from kgstem.fields.statistics import Tallies
+from kgstem.fields.text import MIX, Text
+
+
+def _first(words: Words, wanted: np.ndarray) -> np.ndarray:
+    """For each text, the position among all words of its first wanted word, or -1."""
+    first = np.full(words.size, -1)
+    at = np.flatnonzero(wanted)[::-1]
+    first[words.owner[at]] = at
+    return first
+
+
+def _house(words: Words) -> np.ndarray:
+    return _first(words, words.is_number & (words.text.str.len_bytes().to_numpy() < 6))
+
+
+def _street(words: Words) -> np.ndarray:
+    return _first(words, ~words.is_number & (words.flags & (IS_GENERIC | IS_MARK) == 0))
+
+
+class Address(Text):
+    rule = Rule("token_set", tolerance=0.3, low=0.35, high=0.7, weight=0.5)
+    has_words = True
+    max_words = MAX_WORDS
+
+    def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
+        words = Words(lines["norm"])
+        house, street = _house(words), _street(words)
+        keys = pl.DataFrame({"row": lines["row"], "key": words.hash[house] * MIX + words.hash[street]})
+        return keys.filter((house >= 0) & (street >= 0))
+
+    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+        overlap = Overlap(lines)
+        return lambda left, right: np.clip(2.5 * overlap(left, right)[0] - 1.5, -0.5, 1)
+
+    def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
+        a, b = Words(left["norm"]), Words(right["norm"])
+        found_a, found_b = align(a, b)
+        house_a, house_b, street_a, street_b = _house(a), _house(b), _street(a), _street(b)
+        covered, numbers_left = [], []
+        for words, found in ((a, found_a), (b, found_b)):
+            weights = words.weights(tallies)
+            covered.append(words.total(weights * found) / words.total(weights))
+            numbers_left.append(np.minimum(words.total(words.is_number & (found == 0)), 3))
+        return {
+            "similarity": (covered[0] + covered[1]) / 2,
+            "same_house": agreement(house_a >= 0, house_b >= 0, found_a[house_a] + found_b[house_b] > 0),
+            "same_street": agreement(street_a >= 0, street_b >= 0, found_a[street_a] + found_b[street_b] > 0.5),
+            **both_ways("covered", *covered),
+            **both_ways("numbers_left", *numbers_left),
+        }

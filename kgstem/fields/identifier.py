@@ -1,0 +1,47 @@
+"""The `identifier` kind: codes that are equal or not, and say more the fewer entities share them."""
+
+import numpy as np
+import polars as pl
+
+from kgstem.fields.cleaners import clean
+from kgstem.fields.kind import KEYS, Dimension, Evidence, Glance, Kind, Rule
+from kgstem.fields.statistics import Tallies
+from kgstem.options import ReadOptions
+
+PLACEHOLDER = r"^(0*|na|null|none|nan|unknown)$"
+
+
+class Identifier(Kind):
+    rule = Rule("exact", tolerance=0.5, low=0.4, high=0.7, weight=0.5)
+
+    @property
+    def names_an_area(self) -> bool:
+        return "postcode" in self.field.cleaners
+
+    def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+        cleaned = clean(raw["value"], (*self.field.cleaners, "code"))
+        return raw.with_columns(norm=cleaned).filter(~pl.col("norm").str.contains(PLACEHOLDER))
+
+    def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:
+        return {"code": lines["norm"].hash().to_numpy()}
+
+    def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
+        return KEYS.to_frame() if self.names_an_area else lines.select("row", key=pl.col("norm").hash())
+
+    def dimension(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame]) -> Dimension | None:
+        if not self.names_an_area:
+            return None
+        scattered = (lines["norm"].hash().to_numpy() >> np.uint64(16)).astype(np.float64)
+        return Dimension(lines["row"].to_numpy(), scattered[:, None], widths=(1,))
+
+    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+        codes = lines["norm"].hash().to_numpy()
+        if self.names_an_area:
+            return lambda left, right: np.where(codes[left] == codes[right], np.float32(0), np.float32(-0.7))
+        # A chain's website or switchboard is shared by all its branches, and proves little.
+        worth = 7 / np.maximum(tallies.of("code", codes), 2)
+        return lambda left, right: np.where(codes[left] == codes[right], worth[left], np.float32(-0.7))
+
+    def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
+        equal = (left["norm"] == right["norm"]).to_numpy()
+        return {"similarity": equal, "rarity": equal * 2 / np.maximum(tallies.of("code", left["norm"].hash()), 2)}

@@ -1,0 +1,90 @@
+"""What a field kind provides. All of it works on `lines`: one line per value, with the entity's `row`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from kgstem.fields.statistics import Tallies
+from kgstem.mapping.model import Field
+from kgstem.options import ReadOptions
+
+Evidence = dict[str, np.ndarray]
+Glance = Callable[[np.ndarray, np.ndarray], np.ndarray]
+KEYS = pl.Schema({"row": pl.UInt32, "key": pl.UInt64})
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """Where entities lie, for splitting blocks. An entity may have several points, or none."""
+
+    rows: np.ndarray
+    """In order."""
+    points: np.ndarray
+    widths: tuple[float, ...]
+    """Cell widths, from coarse to fine."""
+    alone: tuple[float, ...] = ()
+    """Cell widths at which lying close is reason enough to compare."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A kind's defaults in the naive Bayes and linear matchers."""
+
+    comparator: str
+    tolerance: float
+    low: float
+    high: float
+    weight: float
+
+
+class Kind(ABC):
+    rule: Rule
+    split_order = 9
+    """Blocks are split along dimensions of low order first."""
+    has_words = False
+    """Whether `norm` holds words that can explain those of a name."""
+
+    def __init__(self, field: Field) -> None:
+        self.field = field
+
+    @abstractmethod
+    def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+        """Add the parsed columns, and leave out the lines that cannot be read."""
+
+    def shown(self, lines: pl.DataFrame) -> pl.Series:
+        """The values as people should see them."""
+        return lines["value"]
+
+    def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:
+        """Hashed terms to count over the whole data. Lines have the `near` of their entity here."""
+        return {}
+
+    def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
+        """Index keys: entities that share one are compared, if they lie close enough for so common a key."""
+        return KEYS.to_frame()
+
+    def dimension(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame]) -> Dimension | None:
+        return None
+
+    def neighbourhood(self, lines: pl.DataFrame) -> pl.Series | None:
+        """A key per line that things close to one another share."""
+        return None
+
+    def within(self, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray] | None:
+        """Every pair of lines no further apart than this, or None if the kind has no such distance."""
+        return None
+
+    @abstractmethod
+    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+        """A very cheap function from two arrays of line numbers to rough log-odds for a match."""
+
+    @abstractmethod
+    def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
+        """Evidence on lines paired by position, the same in either order.
+
+        The first entry is `similarity`, from 0 to 1, which picks the best pair among several values.
+        Lines have two more columns here: `near`, and `context`, the words of their entity's other fields.
+        """

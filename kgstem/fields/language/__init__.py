@@ -1,0 +1,1 @@
+"""What names and addresses have in common, in many languages."""

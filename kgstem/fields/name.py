@@ -1,0 +1,136 @@
+"""The `name` kind: what a thing is called."""
+
+import numpy as np
+import polars as pl
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel, JaroWinkler
+
+from kgstem.fields.kind import Evidence, Glance, Rule
+from kgstem.fields.language.signatures import Overlap
+from kgstem.fields.language.words import (
+    ANY_SORT,
+    IS_GENERIC,
+    IS_MARK,
+    MAX_WORDS,
+    SORT_BITS,
+    Words,
+    agreement,
+    align,
+    both_ways,
+    pairwise,
+)
+from kgstem.fields.statistics import Tallies
+from kgstem.fields.text import MIX, Text, rare_word_keys
+
+MAX_LETTERS = 200
+
+
+def _squashed(norm: pl.Series) -> pl.Series:
+    return norm.str.replace_all(" ", "", literal=True).str.head(MAX_LETTERS)
+
+
+def _whole(words: Words) -> np.ndarray:
+    """One hash for the name, whatever the order of its words."""
+    return np.add.reduceat(words.hash, words.starts) * MIX if words.size else words.hash
+
+
+class Name(Text):
+    rule = Rule("token_sort", tolerance=0.25, low=0.02, high=0.9, weight=2)
+    has_words = True
+    max_words = MAX_WORDS
+
+    def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:
+        words, near = Words(lines["norm"]), lines["near"].to_numpy()
+        return {"word": words.hash, "name": _whole(words), "word_near": words.hash ^ near[words.owner]}
+
+    def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
+        words, squashed = Words(lines["norm"]), _squashed(lines["norm"])
+        # One typing error, or a space more or less, spoils the start or the end but not both.
+        more = _whole(words), squashed.str.head(6).hash(1), squashed.str.tail(6).hash(2)
+        return pl.concat([rare_word_keys(lines, words, tallies, 3), *(lines.select("row", key=key) for key in more)])
+
+    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+        overlap = Overlap(lines)
+
+        def log_odds(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+            shorter, longer = overlap(left, right)
+            return 5 * shorter + 3 * longer - 3.5
+
+        return log_odds
+
+    def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
+        a, b = Words(left["norm"]), Words(right["norm"])
+        squashed_a, squashed_b = _squashed(a.norm), _squashed(b.norm)
+        found_a, found_b = align(a, b)
+        context = left["context"] + right["context"]
+        one = _account(a, found_a, b, squashed_b, context, left["near"].to_numpy(), tallies)
+        two = _account(b, found_b, a, squashed_a, context, right["near"].to_numpy(), tallies)
+        letters_a, letters_b = squashed_a.to_list(), squashed_b.to_list()
+        ratio = pairwise(letters_a, letters_b, Indel.normalized_similarity)
+        sorts_a, sorts_b = a.sorts() & ANY_SORT, b.sorts() & ANY_SORT
+        evidence = {
+            "similarity": (ratio + one["covered"] + two["covered"]) / 3,
+            "ratio": ratio,
+            "equal": ratio == 1,
+            "jaro_winkler": pairwise(letters_a, letters_b, JaroWinkler.normalized_similarity),
+            "sorted_ratio": pairwise(a.norm.str.head(MAX_LETTERS), b.norm.str.head(MAX_LETTERS), fuzz.token_sort_ratio)
+            / 100,
+            "contained": (
+                squashed_a.str.contains(squashed_b, literal=True) | squashed_b.str.contains(squashed_a, literal=True)
+            ).to_numpy(),
+            "same_sort": agreement(sorts_a > 0, sorts_b > 0, sorts_a & sorts_b > 0),
+        }
+        for name in one:
+            evidence |= both_ways(name, one[name], two[name])
+        return evidence
+
+
+def _account(
+    words: Words,
+    found: np.ndarray,
+    other: Words,
+    other_squashed: pl.Series,
+    context: pl.Series,
+    near: np.ndarray,
+    tallies: Tallies,
+) -> Evidence:
+    """How much of one name the other accounts for, and what sort of words are left over."""
+    exact = found == 1
+    loose = np.flatnonzero((found < 0.9) & ~words.is_number)
+    text, owner = words.text.gather(loose), words.owner[loose]
+    letters = text.str.len_bytes().to_numpy()
+    joined = other_squashed.gather(owner).str.contains(text, literal=True).to_numpy() & (letters > 2)
+    found[loose[joined]] = 0.9
+    acronym, explained = np.zeros(len(found), bool), np.zeros(len(found), bool)
+    short = (letters > 1) & (letters <= other.lengths[owner]) & (found[loose] == 0)
+    initials = other.norm.gather(owner[short]).str.split(" ").list.eval(pl.element().str.head(1)).list.join("")
+    acronym[loose[short]] = initials.str.contains(text.filter(short), literal=True).to_numpy()
+    found[acronym] = 0.8
+    explained[loose] = context.gather(owner).str.contains(" " + text.str.head(5), literal=True).to_numpy()
+
+    weights = words.weights(tallies)
+    left_over = found < 0.5
+    local = np.log(np.minimum(tallies.of("word_near", words.hash ^ near[words.owner]), 30))
+    local[near[words.owner] == 0] = 0
+    rarity_nearby = weights / (1 + local)
+    flags = words.sorts(left_over)
+    return {
+        "covered": words.total(weights**2 * found) / words.total(weights**2),
+        "exactly_covered": words.total(exact) / words.lengths,
+        "words": np.log(np.minimum(words.lengths, 8)),
+        "namesakes": np.log(np.minimum(tallies.of("name", _whole(words)), 30)),
+        "first_found": found[words.starts],
+        "last_found": found[words.starts + words.lengths - 1],
+        "shared_weight": np.minimum(words.total(weights * found), 4),
+        "rarest_shared": words.most(weights * found),
+        "rarest_shared_nearby": words.most(rarity_nearby * found),
+        "left_weight": np.minimum(words.total(weights * (1 - found)), 4),
+        "rarest_left": words.most(weights * left_over),
+        "rarest_left_nearby": words.most(rarity_nearby * left_over),
+        "rarest_unexplained": words.most(weights * (left_over & ~explained & (words.flags & IS_GENERIC == 0))),
+        "acronym": words.most(acronym),
+        "number_left": words.most(left_over & words.is_number),
+        "mark_left": flags & IS_MARK > 0,
+        "sort_left": flags & ANY_SORT > 0,
+        **{f"{sort}_left": flags & SORT_BITS[sort] > 0 for sort in ("transit", "part", "complex", "food")},
+    }

@@ -1,0 +1,44 @@
+"""The `number` kind: quantities."""
+
+import numpy as np
+import polars as pl
+
+from kgstem.fields.cleaners import clean
+from kgstem.fields.kind import Evidence, Glance, Kind, Rule
+from kgstem.fields.parsing.numbers import parse_numbers
+from kgstem.fields.spans import spans_within
+from kgstem.fields.statistics import Tallies
+from kgstem.options import ReadOptions
+
+
+def _closeness(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return 1 - np.abs(a - b) / np.maximum(np.abs(a) + np.abs(b), 1e-12)
+
+
+class Number(Kind):
+    rule = Rule("difference", tolerance=1, low=0.35, high=0.65, weight=0.5)
+
+    def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+        numbers = parse_numbers(clean(raw["value"], self.field.cleaners))
+        return raw.with_columns(start=numbers, end=numbers).filter(pl.col("start").is_finite())
+
+    def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:
+        return {"number": lines["start"].hash().to_numpy()}
+
+    def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
+        return lines.select("row", key=pl.col("start").hash())
+
+    def within(self, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        return spans_within(self.field, lines, distance, limit)
+
+    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+        numbers = lines["start"].to_numpy()
+        return lambda left, right: _closeness(numbers[left], numbers[right]) ** 8 * 1.5 - 0.75
+
+    def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
+        a, b = left["start"].to_numpy(), right["start"].to_numpy()
+        return {
+            "similarity": _closeness(a, b),
+            "equal": a == b,
+            "rarity": (a == b) * 2 / np.maximum(tallies.of("number", left["start"].hash()), 2),
+        }

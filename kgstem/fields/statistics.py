@@ -1,0 +1,69 @@
+"""What is learned from the whole data: how often each term occurs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from kgstem.arrays import find, runs
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Occurrences of hashed terms. A term seen once is like one never seen, so `of` gives at least 1."""
+
+    terms: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def tally(cls, terms: np.ndarray) -> "Counts":
+        ordered = np.sort(terms)
+        starts, lengths = runs(ordered)
+        return cls(ordered[starts], lengths.astype(np.float32))
+
+    @classmethod
+    def merge(cls, parts: Sequence["Counts"]) -> "Counts":
+        terms, which = np.unique(np.concatenate([part.terms for part in parts]), return_inverse=True)
+        return cls(terms, np.bincount(which, np.concatenate([part.counts for part in parts])).astype(np.float32))
+
+    def repeated(self) -> "Counts":
+        return Counts(self.terms[self.counts > 1], self.counts[self.counts > 1])
+
+    def of(self, terms: np.ndarray) -> np.ndarray:
+        found = np.ones(len(terms), np.float32)
+        # Searching in order stays in the processor's cache, which repays the sort.
+        order = np.argsort(terms)
+        at = find(self.terms, terms[order])
+        found[order[at >= 0]] = self.counts[at[at >= 0]]
+        return found
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """One field's counts, by what was counted."""
+
+    values: int
+    counts: dict[str, Counts]
+
+    def of(self, name: str, terms: pl.Series | np.ndarray) -> np.ndarray:
+        return self.counts[name].of(np.asarray(terms))
+
+
+Statistics = dict[str, Tallies]
+"""By field. Given these, any chunk of entities or pairs can be processed alone."""
+
+
+def merge_statistics(parts: Sequence[Statistics]) -> Statistics:
+    """The statistics of the whole from those of its parts."""
+
+    def merged(counts: list[Counts]) -> Counts:
+        return (counts[0] if len(counts) == 1 else Counts.merge(counts)).repeated()
+
+    return {
+        field: Tallies(
+            sum(part[field].values for part in parts),
+            {name: merged([part[field].counts[name] for part in parts]) for name in tallies.counts},
+        )
+        for field, tallies in parts[0].items()
+    }

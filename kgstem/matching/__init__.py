@@ -1,0 +1,1 @@
+"""Matchers: pairs in, probabilities out."""

@@ -1,1 +1,21 @@
 """Link files and gold files."""
+
+from kgstem.links.decisions import DecisionFile
+from kgstem.links.gold import orient, read_gold
+from kgstem.links.model import LABELS, LINKS, Links
+from kgstem.links.storage import check_output, needs_iris, read_links, require_iris, to_graph, write_links
+
+__all__ = [
+    "LABELS",
+    "LINKS",
+    "DecisionFile",
+    "Links",
+    "check_output",
+    "needs_iris",
+    "orient",
+    "read_gold",
+    "read_links",
+    "require_iris",
+    "to_graph",
+    "write_links",
+]

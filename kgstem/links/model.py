@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from kgstem.errors import KgstemError
+from kgstem.files import FilePath
 from kgstem.vocabulary import SAME_AS
 
 LINKS = pl.Schema({"source": pl.String, "target": pl.String, "score": pl.Float64, "reason": pl.String})
 """`reason` is `matched`, `chained` (implied by a cluster) or `labelled`. A file may give no score or reason."""
 LABELS = pl.Schema({"source": pl.String, "target": pl.String, "match": pl.Boolean})
+PAIR = ["source", "target"]
 
 
 @dataclass(frozen=True)
@@ -17,3 +20,32 @@ class Links:
     predicate: str = SAME_AS
     provenance: dict[str, str] = field(default_factory=dict)
     """Any of `source`, `target`, `mapping`, `model`, `matcher`, `threshold`. Never a credential."""
+
+
+STATEMENTS = pl.Schema({**LINKS, "match": pl.Boolean})
+"""What any file says of pairs: the same, different, or (null) looked at and left unsure."""
+
+
+def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    """Exactly the schema's columns, with nulls for those that the frame lacks."""
+    return frame.select(
+        (pl.col(name) if name in frame.columns else pl.repeat(None, pl.len())).cast(kind).alias(name)
+        for name, kind in schema.items()
+    )
+
+
+def unordered(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Each pair with its lesser id first."""
+    return swapped(pairs, pl.col("source") > pl.col("target"))
+
+
+def swapped(pairs: pl.DataFrame, where: pl.Expr) -> pl.DataFrame:
+    return pairs.with_columns(
+        source=pl.when(where).then("target").otherwise("source"),
+        target=pl.when(where).then("source").otherwise("target"),
+    )
+
+
+def check_version(found: str, known: int, path: FilePath) -> None:
+    if not found.isdecimal() or int(found) > known:
+        raise KgstemError(f"{path} has format version {found}, and this kgstem reads up to {known}. Upgrade kgstem.")

@@ -1,0 +1,134 @@
+"""SSSOM/TSV, the Simple Standard for Sharing Ontological Mappings."""
+
+import hashlib
+import re
+import uuid
+from typing import IO, Any
+
+import polars as pl
+import yaml
+
+from kgstem import __version__
+from kgstem.errors import KgstemError
+from kgstem.files import FilePath, read_text
+from kgstem.links.delimited import parse_grid
+from kgstem.links.formats import table
+from kgstem.links.model import PAIR, STATEMENTS, Links, conform
+from kgstem.links.text import score_text
+from kgstem.links.triples import MATCH_PREDICATES
+from kgstem.progress import note
+from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS
+
+BUILT_IN = {name: PREFIXES[name] for name in ("owl", "rdf", "rdfs", "skos")} | {
+    "semapv": "https://w3id.org/semapv/vocab/",
+    "sssom": "https://w3id.org/sssom/",
+}
+JUSTIFICATIONS = {
+    "matched": "semapv:CompositeMatching",
+    "chained": "semapv:MappingChaining",
+    "labelled": "semapv:ManualMappingCuration",
+}
+NO_LICENSE = "https://w3id.org/sssom/license/unspecified"
+MAX_PREFIXES = 50
+_IDS = {"source": "subject_id", "predicate": "predicate_id", "target": "object_id"}
+
+
+def write(links: Links, stream: IO[bytes]) -> None:
+    frame = links.frame.with_columns(predicate=pl.repeat(links.predicate, pl.len()))
+    namespace = _namespace_pattern(frame)
+    found = pl.concat([frame[role].str.extract(namespace).unique() for role in _IDS]).unique().sort()
+    known = {iri: name for name, iri in (PREFIXES | BUILT_IN).items()}
+    names = {iri: known.get(iri, f"ns{number}") for number, iri in enumerate(found, 1)}
+    body = frame.select(
+        *(_curie(pl.col(role), namespace, names).alias(column) for role, column in _IDS.items()),
+        mapping_justification=pl.col("reason")
+        .replace_strict(JUSTIFICATIONS, default="semapv:UnspecifiedMatching")
+        .fill_null("semapv:UnspecifiedMatching"),
+        confidence=score_text(),
+    ).write_csv(separator="\t")
+    header = {
+        "curie_map": BUILT_IN | {name: iri for iri, name in names.items()},
+        "mapping_set_id": uuid.UUID(bytes=hashlib.sha256(f"{names}{body}".encode()).digest()[:16], version=5).urn,
+        "license": NO_LICENSE,
+        "mapping_tool": "kgstem",
+        "mapping_tool_version": __version__,
+    }
+    lines = yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=10_000).splitlines()
+    stream.write(("".join(f"# {line}\n" for line in lines) + body).encode())
+
+
+def _namespace_pattern(frame: pl.DataFrame) -> str:
+    """Cut at the last delimiter, or after the host when that would give nearly every id a prefix of its own."""
+    last = r"^(.*[/#:])."
+    if pl.concat([frame[side] for side in PAIR]).str.extract(last).n_unique() <= MAX_PREFIXES:
+        return last
+    return r"^([^:]*://[^/#]*[/#]|[^:]*:[^:/]*:|[^:]*:)."
+
+
+def _curie(iri: pl.Expr, pattern: str, names: dict[str, str]) -> pl.Expr:
+    namespace = iri.str.extract(pattern)
+    return namespace.replace_strict(names, return_dtype=pl.String) + ":" + iri.str.strip_prefix(namespace)
+
+
+def read(path: FilePath) -> Links:
+    """SSSOM, or else a plain table with tabs."""
+    text = read_text(path)
+    if not re.search(r"subject_id.*predicate_id|predicate_id.*subject_id", text[: 1 << 20], re.IGNORECASE):
+        return table.parse(text, path)
+    comment = re.match(r'(?:(?:"?#.*|[\t\r ]*)\n)*', text)
+    head = comment[0] if comment else ""
+    prefixes = PREFIXES | BUILT_IN | _curie_map(head, path)
+    rows = _rows("\n" * head.count("\n") + text[len(head) :], path)
+    rows = rows.with_columns(_expand(rows, column, prefixes, path).alias(role) for role, column in _IDS.items())
+    used = rows["predicate"].unique(maintain_order=True).to_list()
+    same = [iri for iri in used if iri in (*MATCH_PREDICATES[:-1], PREFIXES["owl"] + "equivalentClass")]
+    same = same or [iri for iri in used if iri != DIFFERENT_FROM][:1]
+    negated = pl.col("predicate_modifier").fill_null("").str.to_lowercase() == "not"
+    kept = rows.filter(
+        pl.col("predicate").is_in(same) | ((pl.col("predicate") == DIFFERENT_FROM) & ~negated),
+        pl.all_horizontal(pl.col(PAIR) != BUILT_IN["sssom"] + "NoTermFound"),
+    )
+    if kept.height < rows.height:
+        note(f"{path}: left out {rows.height - kept.height:,} rows that say neither same nor different.")
+    reasons = {justification: reason for reason, justification in JUSTIFICATIONS.items()}
+    kept = kept.with_columns(
+        match=pl.col("predicate").is_in(same) & ~negated,
+        score=pl.col("confidence").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False),
+        reason=pl.col("mapping_justification").replace_strict(reasons, default=None),
+    )
+    return Links(conform(kept, STATEMENTS), same[0] if same else SAME_AS)
+
+
+def _curie_map(head: str, path: FilePath) -> dict[str, str]:
+    # A spreadsheet pads the comment lines with tabs, and may quote them.
+    lines = [line.rstrip("\t\r ") for line in head.splitlines()]
+    lines = [line[1:-1].replace('""', '"') if line.startswith('"') else line for line in lines]
+    try:
+        metadata: Any = yaml.safe_load("\n".join(line[1:] for line in lines))
+    except yaml.YAMLError as error:
+        raise KgstemError(f"{path}: the header after # is not YAML: {' '.join(str(error).split())}") from error
+    found = metadata.get("curie_map") if isinstance(metadata, dict) else None
+    return {str(name): iri for name, iri in found.items() if isinstance(iri, str)} if isinstance(found, dict) else {}
+
+
+def _rows(text: str, path: FilePath) -> pl.DataFrame:
+    grid = parse_grid(text, path)
+    header = {
+        (name or "").lower(): column
+        for column, name in zip(grid.frame.columns, next(grid.frame.iter_rows(), ()), strict=False)
+    }
+    if missing := [name for name in _IDS.values() if name not in header]:
+        raise KgstemError(f"{path}: the first line after the # header must name the column {missing[0]}.")
+    wanted = [*_IDS.values(), "predicate_modifier", "confidence", "mapping_justification"]
+    rows = grid.frame.select(pl.col(header[name]).alias(name) for name in wanted if name in header)
+    return conform(rows, pl.Schema(dict.fromkeys(wanted, pl.String))).with_columns(line=grid.lines).slice(1)
+
+
+def _expand(rows: pl.DataFrame, column: str, prefixes: dict[str, str], path: FilePath) -> pl.Series:
+    parts = pl.col(column).str.splitn(":", 2).struct
+    expanded = parts[0].replace_strict(prefixes, default=None) + parts[1]
+    whole = pl.when(pl.col(column).str.contains("^(https?://|urn:)")).then(pl.col(column))
+    iris = rows.select(pl.coalesce(expanded, whole)).to_series()
+    for line, value in rows.filter(iris.is_null()).select("line", column).head(1).iter_rows():
+        raise KgstemError(f"{path}, line {line}: {column} is {value or ''!r}, which has no prefix from the curie_map.")
+    return iris

@@ -1,0 +1,91 @@
+"""Links to and from files, in the format that the ending names."""
+
+import io
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from kgstem import files
+from kgstem.errors import KgstemError
+from kgstem.files import FilePath
+from kgstem.links.formats import FORMATS, Format, format_of
+from kgstem.links.model import LINKS, PAIR, Links, conform
+from kgstem.links.text import IRI_PATTERN, is_iri
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+def check_output(path: FilePath | None) -> None:
+    """Refuse an unknown ending or an unwritable place now rather than after a long match."""
+    if path is not None:
+        _output_format(path)
+        files.check_writable(path)
+
+
+def needs_iris(path: FilePath | None) -> bool:
+    return path is not None and _output_format(path).needs_iris
+
+
+def write_links(links: Links, path: FilePath | None) -> None:
+    """Write the whole file or nothing. With no path, print N-Triples, or CSV when the ids are not IRIs."""
+    links = replace(links, frame=conform(links.frame, LINKS))
+    if path is None:
+        sys.stdout.write(_serialise(links, ".nt" if _first_non_iri(links) is None else ".csv").decode())
+        return
+    chosen = _output_format(path)
+    if chosen.needs_iris:
+        require_iris(links, f"Cannot write {path}")
+    with files.writing(path) as stream:
+        chosen.module.write(links, stream)
+
+
+def read_statements(path: FilePath) -> Links:
+    """All that a file says of pairs, as STATEMENTS. A file with an unknown ending is taken for a table."""
+    links: Links = (format_of(path) or FORMATS[".csv"]).module.read(path)
+    return links
+
+
+def read_links(path: FilePath) -> Links:
+    """The distinct links of a file in any format. Pairs that it calls different are left out."""
+    links = read_statements(path)
+    return replace(
+        links, frame=links.frame.filter("match").drop("match").unique(PAIR, keep="first", maintain_order=True)
+    )
+
+
+def to_graph(links: Links) -> "rdflib.Graph":
+    import rdflib
+
+    require_iris(links, "Cannot make a graph")
+    graph, predicate = rdflib.Graph(), rdflib.URIRef(links.predicate)
+    graph.addN((rdflib.URIRef(a), predicate, rdflib.URIRef(b), graph) for a, b in links.frame.select(PAIR).iter_rows())
+    return graph
+
+
+def require_iris(links: Links, refusal: str) -> None:
+    if not is_iri(links.predicate):
+        raise KgstemError(f"{refusal}: the predicate {links.predicate!r} is not an IRI.")
+    if (found := _first_non_iri(links)) is not None:
+        raise KgstemError(f"{refusal}: the id {found!r} is not an IRI. Give --base, or write a .csv file.")
+
+
+def _first_non_iri(links: Links) -> str | None:
+    found = pl.concat([links.frame[side].filter(~links.frame[side].str.contains(IRI_PATTERN)) for side in PAIR])
+    return found[0] if len(found) else None
+
+
+def _serialise(links: Links, ending: str) -> bytes:
+    buffer = io.BytesIO()
+    FORMATS[ending].module.write(links, buffer)
+    return buffer.getvalue()
+
+
+def _output_format(path: FilePath) -> Format:
+    found = format_of(path)
+    if found is None or not found.writable:
+        endings = ", ".join(ending for ending, known in FORMATS.items() if known.writable)
+        raise KgstemError(f"Cannot write links to {path}: end its name with one of {endings}.")
+    return found

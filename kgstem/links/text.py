@@ -1,0 +1,25 @@
+"""Columns as text in RDF files."""
+
+import re
+from typing import IO
+
+import polars as pl
+
+IRI_PATTERN = r'^[A-Za-z][A-Za-z0-9+.\-]*:[^\x00-\x20<>"{}|^`\\\x7f-\x9f]*$'
+"""An absolute IRI that is safe between angle brackets."""
+
+
+def is_iri(text: str) -> bool:
+    return re.fullmatch(IRI_PATTERN, text) is not None
+
+
+def write_lines(frame: pl.DataFrame, stream: IO[bytes], *parts: str | pl.Expr) -> None:
+    """One line per row. A plain string among the parts is text, not a column's name."""
+    line = pl.concat_str([pl.lit(part) if isinstance(part, str) else part for part in parts])
+    for chunk in frame.iter_slices(100_000):
+        stream.write(chunk.select((line + "\n").str.join("").cast(pl.Binary)).item())
+
+
+def score_text() -> pl.Expr:
+    """Six decimals and never an exponent, so that it is an xsd:decimal."""
+    return pl.col("score").round(6).cast(pl.Decimal(18, 6)).cast(pl.String)

@@ -1,0 +1,74 @@
+"""A store behind a SPARQL endpoint."""
+
+import polars as pl
+
+from kgstem.errors import KgstemError
+from kgstem.sparql import results
+from kgstem.sparql.credentials import job, login_for
+from kgstem.sparql.store import Store, TooMuch
+from kgstem.sparql.urls import checked_url, safe_url, update_urls
+
+JSON = "application/sparql-results+json"
+NO_CHANGE = "DELETE DATA { GRAPH <urn:kgstem:probe> { <urn:kgstem:probe> <urn:kgstem:probe> <urn:kgstem:probe> } }"
+
+
+class Endpoint(Store):
+    remote = True
+
+    def __init__(self, url: str, update_url: str | None = None) -> None:
+        self.name = safe_url(url)
+        self._url = checked_url(url)
+        self._update_urls = [checked_url(update_url)] if update_url else update_urls(self._url)
+        with job(url, update_url):
+            self._login, self._update_login = login_for(self._url), login_for(self._update_urls[0])
+        self._update_url: str | None = None
+        self._csv_works = True
+
+    def select(self, query: str, bulk: bool = False) -> pl.DataFrame:
+        from kgstem.sparql.transport import send
+
+        accept = f"text/csv, {JSON};q=0.5" if bulk and self._csv_works else JSON
+        reply = send(self._url, query, accept, self._login)
+        if reply.status == 206 or "X-SQL-State" in reply.headers:
+            raise TooMuch(f"{self.name} ran out of time and sent a partial answer.")
+        kind = reply.headers.get_content_type()
+        is_csv = kind == "text/csv" and accept != JSON
+        if not is_csv and "json" not in kind:
+            raise KgstemError(
+                f"{self.name} answered with {kind}, not with SPARQL results. "
+                "Check that this is the query URL, and whether it needs a login."
+            )
+        try:
+            return results.from_csv(reply.body) if is_csv else results.from_json(reply.body)
+        except ValueError as error:
+            self._csv_works &= not is_csv
+            raise TooMuch(f"{self.name} sent results that are cut short or broken.") from error
+
+    def update(self, request: str) -> None:
+        self.check_writable()
+        self._send_update(str(self._update_url), request)
+
+    def check_writable(self) -> None:
+        from kgstem.sparql.transport import Refused
+
+        if self._update_url:
+            return
+        failures: list[KgstemError] = []
+        for url in self._update_urls:
+            try:
+                self._send_update(url, NO_CHANGE)
+            except (Refused, TooMuch) as failure:
+                failures.append(failure)
+            else:
+                self._update_url = url
+                return
+        if logins := [failure for failure in failures if isinstance(failure, Refused) and failure.status in (401, 403)]:
+            raise logins[0]
+        raise KgstemError(
+            f"Cannot update {self.name}: {failures[0]} Give the URL that takes updates with --update-url."
+        )
+
+    def _send_update(self, url: str, request: str) -> None:
+        from kgstem.sparql.transport import send
+
+        send(url, request, f"{JSON}, */*;q=0.5", self._update_login, updating=True)

@@ -1,0 +1,35 @@
+"""Values as SPARQL text. Whatever goes into a query goes through here."""
+
+import re
+from collections.abc import Iterable
+
+from kgstem.errors import KgstemError
+
+UNSAFE_IN_IRI = r'[\x00-\x20<>"{}|^`\\]'
+_unsafe = re.compile(UNSAFE_IN_IRI)
+
+
+def iri(text: str) -> str:
+    if _unsafe.search(text):
+        raise KgstemError(f"{text!r} is not a valid IRI.")
+    return f"<{text}>"
+
+
+def literal(text: str) -> str:
+    from pyoxigraph import Literal
+
+    # Some stores expand `\u0022` before they parse, even after an escaped backslash.
+    return re.sub(r"(\\\\)([uU])", lambda found: f"{found[1]}\\u{ord(found[2]):04X}", str(Literal(text)))
+
+
+def values(variable: str, iris: Iterable[str]) -> str:
+    return f"VALUES {variable} {{ {' '.join(map(iri, iris))} }}"
+
+
+def text_in(variable: str, texts: Iterable[str]) -> str:
+    """A test that no planner turns into an index scan."""
+    return f"STR({variable}) IN ({', '.join(map(literal, sorted(texts)))})"
+
+
+def union(patterns: Iterable[str]) -> str:
+    return " UNION ".join(f"{{ {pattern} }}" for pattern in patterns)

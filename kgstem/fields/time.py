@@ -5,14 +5,14 @@ import polars as pl
 
 from kgstem.arrays import spans
 from kgstem.fields.cleaners import clean
+from kgstem.fields.clocks import HOUR, Clocks, apart, zone_explains, zone_terms, zone_unknown
 from kgstem.fields.kind import Dimension, Evidence, Glance, Kind, Rule
 from kgstem.fields.language.words import both_ways
-from kgstem.fields.parsing.times import parse_times
-from kgstem.fields.spans import gap, spans_within
+from kgstem.fields.parsing.times import DAY, parse_times
+from kgstem.fields.spans import spans_within
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
 
-HOUR, DAY = 3600, 86_400
 MAX_DAYS = 400
 
 
@@ -23,6 +23,10 @@ class Time(Kind):
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
         times = parse_times(clean(raw["value"], self.field.cleaners), options.get("date_order"))
         return raw.hstack(times).drop_nulls("start")
+
+    def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:
+        timed = lines.filter(pl.col("end") - pl.col("start") < DAY)
+        return {"zone": zone_terms(lines), "hour": _hour(timed), "moment": lines["start"].hash().to_numpy()}
 
     def dimension(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame]) -> Dimension | None:
         """A point for each day from `start` to `end`, so that overlapping intervals meet."""
@@ -41,18 +45,54 @@ class Time(Kind):
         return spans_within(self.field, lines, distance, limit)
 
     def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
-        starts, ends = lines["start"].to_numpy(), lines["end"].to_numpy()
+        clocks = Clocks.read(lines, tallies)
 
         def log_odds(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-            apart = np.maximum(np.maximum(starts[left] - ends[right], starts[right] - ends[left]), 0)
-            return 1.5 - 1.5 * np.log1p(apart / HOUR)
+            a, b = clocks[left], clocks[right]
+            return 1.5 - 1.5 * np.log1p(_forgiven(a, b) / HOUR)
 
         return log_odds
 
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
-        apart = gap(left, right)
+        a, b = Clocks.read(left, tallies), Clocks.read(right, tallies)
+        seconds, lead = apart(a, b), b.instants(a) - a.instants(b)
+        timed = (a.length < DAY) & (b.length < DAY)
+        usual_a, usual_b = _usual_hour(left, tallies), _usual_hour(right, tallies)
+        usual_earlier = np.select([lead > 0, lead < 0], [usual_a, usual_b], np.minimum(usual_a, usual_b))
+        sides = left, right
         return {
-            "similarity": 1 / (1 + apart / HOUR),
-            "log_seconds": np.log(np.clip(apart, 60, 400 * DAY)),
-            **both_ways("log_span", *(np.log1p((side["end"] - side["start"]).to_numpy()) for side in (left, right))),
+            "similarity": 1 / (1 + _forgiven(a, b) / HOUR),
+            "log_seconds": np.log(np.clip(seconds, 60, MAX_DAYS * DAY)),
+            "log_seconds_between_starts": np.log(np.clip(np.abs(lead), 60, MAX_DAYS * DAY)),
+            "within": seconds == 0,
+            "equal": lead == 0,
+            "timed": timed,
+            "whole_hours": timed & (lead != 0) & (lead % HOUR == 0),
+            "whole_days": (lead != 0) & ((lead % DAY == 0) | ((a.shown - b.shown) % DAY == 0) & (a.shown != b.shown)),
+            "zone_explains": zone_explains(a, b),
+            "zone_unknown": zone_unknown(a, b),
+            "end_of_day": (a.shown % DAY >= DAY - 60) | (b.shown % DAY >= DAY - 60),
+            "usual_hour_earlier": usual_earlier,
+            "usual_hour_later": usual_a + usual_b - usual_earlier,
+            **both_ways("midnight", *(side["midnight"].to_numpy() for side in sides)),
+            **both_ways("log_span", *(np.log(np.maximum(side.length, 60)) for side in (a, b))),
+            **both_ways("crowd", *(np.log(np.minimum(tallies.of("moment", s["start"].hash()), 50)) for s in sides)),
         }
+
+
+def _forgiven(a: Clocks, b: Clocks) -> np.ndarray:
+    """Seconds apart, but no more than an hour where zones may account for them."""
+    seconds = apart(a, b)
+    excused = zone_explains(a, b) | (zone_unknown(a, b) & (seconds <= 12 * HOUR + np.maximum(a.length, b.length)))
+    return np.where(excused, np.minimum(seconds, HOUR), seconds)
+
+
+def _hour(lines: pl.DataFrame) -> np.ndarray:
+    return (lines["start"].to_numpy() // HOUR % 24).astype(np.uint64)
+
+
+def _usual_hour(lines: pl.DataFrame, tallies: Tallies) -> np.ndarray:
+    """How busy the hours around each time are. A time in the dead of night is a placeholder or has the wrong zone."""
+    counts = tallies.of("hour", np.arange(24, dtype=np.uint64))
+    around = sum(np.roll(counts, hours) for hours in (-2, -1, 1, 2))
+    return np.log(np.maximum(around / (4 * counts.mean()), 0.05))[_hour(lines)]

@@ -1,0 +1,119 @@
+"""How publishers list an event: each has habits of its own, and makes mistakes."""
+
+from datetime import UTC, datetime, timedelta, timezone
+from random import Random
+
+from anyascii import anyascii
+
+from training.events.city import City, Event
+from training.events.words import CHINESE, LANGUAGES, phrases, proper_name
+
+Listing = dict[str, str | None]
+_CLOCKS = {"zoned": 10, "utc": 3, "no zone": 3, "date": 1, "midnight": 0.7, "local as utc": 0.5, "utc as local": 0.3}
+
+
+class Publisher:
+    def __init__(self, city: City, random: Random, has: dict[str, float], clock: str | None) -> None:
+        """`has` gives the chance that a publisher gives a field at all; `clock` is imposed by whoever merged them."""
+        self.city, self.random = city, random
+        self.name = proper_name(city.language, random)
+        self.has = {field: random.choice((1, 1, 0.9, 0.3)) * (random.random() < share) for field, share in has.items()}
+        self.clock = clock or random.choices(list(_CLOCKS), list(_CLOCKS.values()))[0]
+        self.venue_style = random.choices(("name", "with room", "with address", "district"), (12, 4, 5, 1))[0]
+        self.end_style = random.choices(("true", "guessed", "end of day", "as start"), (16, 3, 1, 1))[0]
+        self.rewords = random.choice((0, 0.05, 0.2, 0.5, 0.9))
+        self.retitles = random.choice((0, 0, 0, 0.03, 0.1, 0.25))
+        self.names_venue = random.choice((0, 0, 0, 0.1, 0.4, 1))
+        self.sloppy = random.choice((0, 0.02, 0.05, 0.15))
+        self.shouts = random.random() < 0.1
+        self.frame = random.choice(
+            ["{t}"] * 14 + [self.name + ": {t}", "{t} | " + self.name, "{n} - {t}", "{t} {year}", "{t} - {day}"]
+        )
+        self.at_venue = city.language.pick("at_venue", random)
+
+    def listing(self, event: Event) -> Listing:
+        # A publisher words every date of a series alike.
+        habit = Random(f"{self.name} {event.series}")
+        start, end = self._times(event, habit)
+        lat, lon = self._point(event)
+        address = habit.choice(event.venue.addresses) + habit.choice(("", f", {self.city.name}"))
+        given = {field: habit.random() < share for field, share in self.has.items()}
+        return {
+            "label": self._title(event, habit) if self.random.random() > 0.003 else None,
+            "start": start if given["start"] or self.random.random() < 0.9 else None,
+            "end": end if given["end"] else None,
+            "venue": self._venue(event, habit) if given["venue"] else None,
+            "address": address if given["address"] else None,
+            "lat": lat if given["geo"] else None,
+            "lon": lon if given["geo"] else None,
+            "publisher": self.name,
+        }
+
+    def _title(self, event: Event, habit: Random) -> str:
+        random, language = self.random, self.city.language
+        title = habit.choice(event.titles) if habit.random() < self.rewords else event.titles[0]
+        if event.other_title and habit.random() < self.retitles:
+            title = event.other_title
+        if habit.random() < self.names_venue and event.venue.names[-1] not in title:
+            title = self.at_venue.format(t=title, v=habit.choice(event.venue.names))
+        day = f"{event.start:%b} {event.start.day}"
+        title = self.frame.format(t=title, n=random.randrange(10_000), year=event.start.year, day=day)
+        if random.random() < self.sloppy:
+            title = random.choice(("{} - {}", "{} ({})", "{1}: {0}")).format(title, language.pick("notices", random))
+        if random.random() < self.sloppy:
+            at = random.randrange(len(title))
+            plain = title if language is CHINESE else anyascii(title)
+            title = random.choice((title[:at] + title[at + 1 :], title[:30], plain, title.replace(" - ", " &#8211; ")))
+        if random.random() < self.sloppy / 5:
+            title += " / " + phrases(random.choice(list(LANGUAGES)), "slogans", random)[0]
+        return title.upper() if self.shouts else title
+
+    def _venue(self, event: Event, habit: Random) -> str:
+        venue = event.venue
+        name = habit.choice(venue.names) if habit.random() < 0.35 else venue.names[0]
+        if habit.random() < self.sloppy:
+            vague = self.city.language.pick("vague_venues", habit)
+            return habit.choice((vague, self.city.name, self.name, venue.addresses[0], event.room or venue.district))
+        if self.venue_style == "district":
+            return venue.district
+        if self.venue_style == "with address":
+            return f"{name}, {habit.choice(venue.addresses)}, {self.city.name}"
+        if self.venue_style == "with room" and event.room:
+            return habit.choice((f"{event.room}, {name}", f"{name} - {event.room}"))
+        return name
+
+    def _point(self, event: Event) -> tuple[str, str]:
+        geocoder = Random(f"{self.name} {event.venue.names[0]}")
+        error = geocoder.choice((0, 0.0001, 0.0001, 0.0003, 0.0003, 0.001, 0.003))
+        point = self.city.centre if geocoder.random() < 0.02 else (event.venue.lat, event.venue.lon)
+        return f"{geocoder.gauss(point[0], error):.5f}", f"{geocoder.gauss(point[1], error):.5f}"
+
+    def _times(self, event: Event, habit: Random) -> tuple[str, str]:
+        start, end = event.start, event.start + timedelta(minutes=event.minutes)
+        if habit.random() < self.sloppy:  # doors, a meeting time, a change of plan, or summer time forgotten
+            shift = timedelta(minutes=habit.choice((-60, -60, -30, -30, -30, -15, 15, 30, 30, 60)))
+            start, end = start + shift, end + shift * habit.randint(0, 1)
+        if habit.random() < self.sloppy:
+            end = max(start, end + timedelta(minutes=habit.choice((-60, -30, 30, 60))))
+        if event.minutes < 1440:
+            guesses = {"guessed": start + timedelta(hours=2), "end of day": start.replace(hour=23, minute=59)}
+            end = (guesses | {"as start": start}).get(self.end_style, end)
+        clock = self.clock
+        if habit.random() < (0.5 if event.minutes > 1440 else self.sloppy / 4):
+            clock = "midnight" if clock in ("utc", "zoned") and habit.random() < 0.6 else "date"
+        if clock == "midnight":
+            start = start.replace(hour=0, minute=0)
+            end = end.replace(hour=0, minute=0) + habit.choice((timedelta(days=1), timedelta(hours=23, minutes=59)))
+            clock = "utc" if self.clock == "utc" else "zoned"
+        return self._written(start, clock), self._written(end, clock)
+
+    def _written(self, time: datetime, clock: str) -> str:
+        zone = timezone(self.city.offset)
+        return {
+            "zoned": time.replace(tzinfo=zone),
+            "utc": time.replace(tzinfo=zone).astimezone(UTC),
+            "no zone": time,
+            "date": time.date(),
+            "local as utc": time.replace(tzinfo=UTC),
+            "utc as local": (time - self.city.offset).replace(tzinfo=zone),
+        }[clock].isoformat()

@@ -3,13 +3,24 @@
 from kgstem.links.decisions import DecisionFile
 from kgstem.links.gold import orient, read_gold
 from kgstem.links.model import LABELS, LINKS, Links
-from kgstem.links.storage import check_output, needs_iris, read_links, require_iris, to_graph, write_links
+from kgstem.links.storage import (
+    LinksLike,
+    as_links,
+    check_output,
+    needs_iris,
+    read_links,
+    require_iris,
+    to_graph,
+    write_links,
+)
 
 __all__ = [
     "LABELS",
     "LINKS",
     "DecisionFile",
     "Links",
+    "LinksLike",
+    "as_links",
     "check_output",
     "needs_iris",
     "orient",

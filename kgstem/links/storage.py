@@ -3,7 +3,8 @@
 import io
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from os import PathLike
+from typing import TYPE_CHECKING, Protocol
 
 import polars as pl
 
@@ -16,6 +17,26 @@ from kgstem.links.text import IRI_PATTERN, is_iri
 
 if TYPE_CHECKING:
     import rdflib
+
+
+class _HasLinks(Protocol):
+    @property
+    def links(self) -> Links: ...
+
+
+LinksLike = FilePath | Links | pl.DataFrame | _HasLinks
+
+
+def as_links(given: LinksLike) -> Links:
+    """The links of a file, a link set, or a table with the columns source and target."""
+    if isinstance(given, str | PathLike):
+        return read_links(given)
+    if isinstance(given, pl.DataFrame) and set(PAIR) <= set(given.columns):
+        return Links(conform(given, LINKS).drop_nulls(PAIR))
+    links = getattr(given, "links", given)
+    if not isinstance(links, Links):
+        raise KgstemError("Links are a file, a link set, or a polars DataFrame with the columns source and target.")
+    return links
 
 
 def check_output(path: FilePath | None) -> None:

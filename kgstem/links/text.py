@@ -1,9 +1,14 @@
-"""Columns as text in RDF files."""
+"""Columns as text in RDF files, and XML as elements."""
 
 import re
+from collections.abc import Iterator
 from typing import IO
+from xml.etree import ElementTree
 
 import polars as pl
+
+from kgstem.errors import KgstemError
+from kgstem.files import FilePath, reading
 
 IRI_PATTERN = r'^[A-Za-z][A-Za-z0-9+.\-]*:[^\x00-\x20<>"{}|^`\\\x7f-\x9f]*$'
 """An absolute IRI that is safe between angle brackets."""
@@ -23,3 +28,17 @@ def write_lines(frame: pl.DataFrame, stream: IO[bytes], *parts: str | pl.Expr) -
 def score_text() -> pl.Expr:
     """Six decimals and never an exponent, so that it is an xsd:decimal."""
     return pl.col("score").round(6).cast(pl.Decimal(18, 6)).cast(pl.String)
+
+
+def xml_elements(path: FilePath) -> Iterator[ElementTree.Element]:
+    """Each element as it ends, so the root comes last. Expat fetches no entity and bounds their expansion."""
+    try:
+        with reading(path) as stream:
+            for _, element in ElementTree.iterparse(stream):
+                yield element
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise KgstemError(f"{path} is not well-formed XML: {error}.") from error
+
+
+def local_tag(name: str) -> str:
+    return name.rpartition("}")[2]

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import polars as pl
 
 from kgstem.errors import KgstemError
-from kgstem.files import FilePath, read_text, reading
+from kgstem.files import FilePath, read_text
 from kgstem.links import triples
 from kgstem.links.model import STATEMENTS, Links
-from kgstem.links.text import is_iri, score_text, write_lines
+from kgstem.links.text import is_iri, local_tag, score_text, write_lines, xml_elements
 from kgstem.progress import note
 from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS
 
@@ -51,16 +51,12 @@ def read(path: FilePath) -> Links:
     """An alignment, or else RDF/XML. Names are read without their namespace, which real files spell in several ways."""
     cells: list[dict[str, str]] = []
     is_alignment = False
-    try:
-        with reading(path) as stream:
-            for _, element in ElementTree.iterparse(stream):
-                if element.tag.endswith("Cell"):
-                    cells.append({_local(child.tag): _value(child) for child in element})
-                    element.clear()
-                elif element.tag.endswith("Alignment"):
-                    is_alignment = True
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise KgstemError(f"{path} is not well-formed XML: {error}.") from error
+    for element in xml_elements(path):
+        if element.tag.endswith("Cell"):
+            cells.append({local_tag(child.tag): _value(child) for child in element})
+            element.clear()
+        elif element.tag.endswith("Alignment"):
+            is_alignment = True
     if not cells and not is_alignment:
         return triples.parse(read_text(path), "rdf", path)
     relations = (cell.get("relation", "") for cell in cells)
@@ -83,10 +79,6 @@ def _statement(cell: dict[str, str], predicate: str, path: FilePath, number: int
     except ValueError as error:
         raise KgstemError(f"{path}, Cell {number}: the measure {cell['measure']!r} is not a number.") from error
     return cell["entity1"], cell["entity2"], score, None, same
-
-
-def _local(name: str) -> str:
-    return name.rpartition("}")[2]
 
 
 def _value(element: ElementTree.Element) -> str:

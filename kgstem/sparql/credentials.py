@@ -35,7 +35,7 @@ class Login:
             return f"Basic {self._basic()}"
         passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()
         passwords.add_password(None, request.full_url, self.user, self.password)
-        terms = urllib.request.parse_keqv_list(filter(None, urllib.request.parse_http_list(challenge[7:])))
+        terms = urllib.request.parse_keqv_list([term for term in urllib.request.parse_http_list(challenge[7:]) if term])
         return f"Digest {urllib.request.HTTPDigestAuthHandler(passwords).get_authorization(request, terms)}"
 
     def challenged(self, url: str, offers: list[str]) -> None:

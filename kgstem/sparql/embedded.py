@@ -17,11 +17,9 @@ from kgstem.sparql.urls import safe_url
 
 
 def is_store_folder(source: object) -> bool:
-    # os.path, because it answers False where pathlib raises, as for a name that is too long.
-    return isinstance(source, str | os.PathLike) and all(
-        os.path.isfile(Path(source, name))
-        for name in ("CURRENT", "IDENTITY")  # noqa: PTH113
-    )
+    if not isinstance(source, str | os.PathLike):
+        return False
+    return all(os.access(Path(source, name), os.F_OK) for name in ("CURRENT", "IDENTITY"))
 
 
 class EmbeddedStore(Store):

@@ -18,8 +18,12 @@ def iri(text: str) -> str:
 def literal(text: str) -> str:
     from pyoxigraph import Literal
 
-    # Some stores expand `\u0022` before they parse, even after an escaped backslash.
-    return re.sub(r"(\\\\)([uU])", lambda found: f"{found[1]}\\u{ord(found[2]):04X}", str(Literal(text)))
+    return guard_escapes(str(Literal(text)))
+
+
+def guard_escapes(terms: str) -> str:
+    """SPARQL lets a store expand code point escapes before it parses, even after an escaped backslash."""
+    return re.sub(r"(\\\\)([uU]?)", lambda found: found[1] + (found[2] and f"\\u{ord(found[2]):04X}"), terms)
 
 
 def values(variable: str, iris: Iterable[str]) -> str:

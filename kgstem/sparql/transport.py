@@ -10,7 +10,7 @@ import zlib
 from dataclasses import dataclass
 from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from SPARQLWrapper import POST, SPARQLWrapper
 
@@ -136,7 +136,7 @@ def _failure(url: str, reply: Reply, login: Login | None, updating: bool) -> Kgs
         return Refused(
             f"{name} redirects to {safe_url(_location(url, reply))}. If that is right, give it as {option}.", status
         )
-    said = _excerpt(reply.body, login)
+    said = _excerpt(url, reply.body, login)
     if status in (401, 403) or "SR186" in said:
         advice = "Check the login and its rights." if login else HOW_TO_LOG_IN
         return Refused(f"{name} {'refused the login' if login else 'needs a login'} (HTTP {status}). {advice}", status)
@@ -148,8 +148,8 @@ def _failure(url: str, reply: Reply, login: Login | None, updating: bool) -> Kgs
     return TooMuch(message) if status >= 500 or status in (400, 408, 413, 414, 429) else Refused(message, status)
 
 
-def _excerpt(body: bytes, login: Login | None) -> str:
-    text = body[:100_000].decode(errors="replace").partition("SPARQL query:")[0]
+def _excerpt(url: str, body: bytes, login: Login | None) -> str:
+    text = body[:100_000].decode(errors="replace").partition("SPARQL query:")[0].replace(urlsplit(url).query, "")
     words = re.sub(r"<[!/a-zA-Z][^<>:]*>", " ", login.hide(text) if login else text).split()
     return "".join(filter(str.isprintable, " ".join(words)))[:300]
 

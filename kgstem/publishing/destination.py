@@ -1,0 +1,123 @@
+"""One link set in one graph of a store: the reads and writes that publishing is made of."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import polars as pl
+
+from kgstem import __version__, progress
+from kgstem.errors import KgstemError
+from kgstem.links import Links
+from kgstem.links.void import description
+from kgstem.publishing.plan import Plan, make_plan
+from kgstem.sparql import Store, ledger
+from kgstem.sparql.ledger import KGSTEM, TRIPLE
+from kgstem.sparql.paging import MAX_FAILURES, Select, select_batches
+from kgstem.sparql.store import TooMuch
+from kgstem.sparql.terms import guard_escapes, iri, literal, text_in, values
+from kgstem.vocabulary import PREFIXES
+
+BATCH_TRIPLES = 1_000
+EMBEDDED_BATCH_TRIPLES = 50_000
+TRIPLES_PER_STATEMENT = 5
+PROV = PREFIXES["prov"]
+
+
+class Destination:
+    def __init__(self, store: Store, graph: str, name: str) -> None:
+        self.store, self.graph, self.name = store, graph, name
+        self.link_set = ledger.set_iri(graph, name)
+        self._companion = ledger.companion_of(graph)
+        self.names = [ledger.graph_and_name(link_set)[1] for link_set in ledger.link_sets(store, graph)]
+        """The sets that the graph has now."""
+
+    def plan(self, wanted: pl.DataFrame) -> Plan:
+        statements = ledger.read_statements(self.store, self.graph)
+        concerned = pl.concat([wanted.select(TRIPLE), statements.filter(set=self.link_set).select(TRIPLE)])
+        return make_plan(self.link_set, wanted, statements, self._present(concerned))
+
+    def apply(self, plan: Plan, wanted: pl.DataFrame) -> None:
+        if self.name not in self.names:
+            self._write("INSERT", self._companion, f"<{self.link_set}> <{ledger.LAYOUT_VERSION}> {ledger.VERSION} .")
+        if plan.is_empty():
+            return
+        self._write_all("Recording links", "INSERT", self._companion, plan.record)
+        self._write_all("Adding links", "INSERT", self.graph, plan.add)
+        self._write_all("Removing links", "DELETE", self.graph, plan.remove)
+        if len(plan.remove):
+            # Were a delete lost, dropping its record would pass the link off as someone else's.
+            self._confirm(self.plan(wanted).remove.is_empty())
+        self._write_all("Dropping old records", "DELETE", self._companion, plan.forget)
+        with progress.stage("Reading the links back"):
+            self._confirm(self.plan(wanted).is_empty())
+
+    def describe(self, links: Links, plan: Plan) -> None:
+        """Replace the set's VoID and PROV description."""
+        node, run = f"<{self.link_set}>", f"<{self.link_set}/run>"
+        time = f'"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"^^<{PREFIXES["xsd"]}dateTime>'
+        kept = text_in("?p", [ledger.ADDED, ledger.FOUND, ledger.LAYOUT_VERSION])
+        self._delete_matching(f"{node} ?p ?o", f"FILTER(!({kept}))")
+        for part in ("run", "source", "target"):
+            self._delete_matching(f"<{self.link_set}/{part}> ?p ?o")
+        self._write(
+            "INSERT",
+            self._companion,
+            f"""{guard_escapes(description(links, node))}
+            {node} <{KGSTEM}name> {literal(self.name)} ; <{KGSTEM}graph> {iri(self.graph)} ;
+                <{PROV}generatedAtTime> {time} ; <{PROV}wasGeneratedBy> {run} .
+            {run} a <{PROV}Activity> ; <{PROV}endedAtTime> {time} ;
+                <{PROV}wasAssociatedWith> <{KGSTEM}release:{__version__}> ;
+                <{PROV}used> <{self.link_set}/source> {f", <{self.link_set}/target>" * ("target" in links.provenance)} ;
+                <{KGSTEM}linksAdded> {len(plan.add)} ; <{KGSTEM}linksRemoved> {len(plan.remove)} .""",
+        )
+        self._confirm(self.store.exists(f"GRAPH <{self._companion}> {{ {run} ?p ?o }}"))
+
+    def erase(self) -> None:
+        """Drop the description, and any record that a crash of the server left half written."""
+        starts = (f"STRSTARTS(STR(?s), {literal(self.link_set + mark)})" for mark in ":/")
+        self._delete_matching("?s ?p ?o", f"FILTER({' || '.join(starts)})")
+        self._delete_matching(f"<{self.link_set}> ?p ?o")
+        self._confirm(self.link_set not in ledger.link_sets(self.store, self.graph))
+
+    def _present(self, links: pl.DataFrame) -> pl.DataFrame:
+        """The graph's triples that may be among the links. The rest of the graph may be huge."""
+        wanted = f"{text_in('?predicate', links['predicate'].unique())} && isIRI(?object)"
+        pattern = f"GRAPH {iri(self.graph)} {{ ?subject ?predicate ?object }} FILTER({wanted})"
+
+        def select(subjects: Sequence[str]) -> Select:
+            return Select.of(
+                " ".join(f"?{part}" for part in TRIPLE), f"{values('?subject', subjects)} {pattern}", False
+            )
+
+        batches = select_batches(self.store, links["subject"].unique().sort().to_list(), select)
+        return pl.concat([links.clear(), *(rows.select(TRIPLE) for _, rows in batches)])
+
+    def _write_all(self, stage: str, operation: str, graph: str, items: pl.Series) -> None:
+        size = BATCH_TRIPLES if self.store.remote else EMBEDDED_BATCH_TRIPLES
+        size //= TRIPLES_PER_STATEMENT if graph == self._companion else 1
+        done = failures = 0
+        with progress.stage(stage) as advance:
+            while len(batch := items[done : done + size]):
+                try:
+                    self._write(operation, graph, "\n".join(batch))
+                except TooMuch:
+                    if (failures := failures + 1) == MAX_FAILURES:
+                        raise
+                    size = max(1, len(batch) // 2)
+                    continue
+                done, failures = done + len(batch), 0
+                advance(done / len(items))
+
+    def _write(self, operation: str, graph: str, triples: str) -> None:
+        self.store.update(f"{operation} DATA {{ GRAPH {iri(graph)} {{\n{triples}\n}} }}")
+
+    def _delete_matching(self, triple: str, condition: str = "") -> None:
+        pattern = f"GRAPH <{self._companion}> {{ {triple} }}"
+        self.store.update(f"DELETE {{ {pattern} }} WHERE {{ {pattern} {condition} }}")
+
+    def _confirm(self, as_planned: bool) -> None:
+        if not as_planned:
+            raise KgstemError(
+                f"{self.store.name} accepted the updates, but reading <{self.graph}> back does not show them all. "
+                "Check that --update-url belongs to this store and that no other publish is running."
+            )

@@ -33,7 +33,7 @@ fields:
     path:
       - lode:atTime/time:hasBeginning?/(time:inXSDDateTime|time:inXSDDateTimeStamp|time:inXSDDate)
       - lode:atTime|schema:startDate|dbo:startDate|dbo:date
-    columns: [start date, start time, start date time, starts, starts at, begin, date, date time, dtstart]
+    columns: [start date, start time, start date time, starts, starts at, begin, date, time, date time, dtstart]
   end:
     kind: time
     path:

@@ -9,19 +9,20 @@ from kgstem.mapping.bbox import parse_bbox
 from kgstem.mapping.document import Document, Location
 from kgstem.mapping.model import Field, Mapping, Side
 from kgstem.mapping.names import expand, expand_class, is_iri, suggest
-from kgstem.mapping.paths import PropertyPath, any_of, parse_path
+from kgstem.mapping.paths import Predicate, PropertyPath, any_of, parse_path
 from kgstem.vocabulary import PREFIXES
 
 Choices = dict[str, Collection[str]]
 _NUMBERS = ("low", "high", "weight", "tolerance", "max_distance")
+_WORDS = ("kind", "comparator", "lat_column", "lon_column")
 _PATHS = ("path", "lat", "lon")
 
 
 class Builder:
-    def __init__(self, document: Document, choices: Choices) -> None:
+    def __init__(self, document: Document, choices: Choices, prefixes: dict[str, str]) -> None:
         self.document = document
         self.choices = choices
-        self.prefixes = dict(PREFIXES)
+        self.prefixes = prefixes | PREFIXES
         for prefix, namespace in document.content.get("prefixes", {}).items():
             self.prefixes[prefix.rstrip(":")] = namespace.strip("<>")
             if not is_iri(namespace.strip("<>")):
@@ -59,10 +60,11 @@ class Builder:
             "publisher": self.path(content, at, "publisher"),
             "base": next(iter(self.each(expand, content, at, "base") or ()), None),
             "id_column": content.get("id"),
+            "prefixes": self.prefixes,
         }
         if "where" in content:
             changes["where"] = tuple(
-                (self.attempt((*at, "where", path), parse_path, path, self.prefixes), self.where_values(values))
+                (self.attempt((*at, "where", path), self.where_path, path), self.where_values(values))
                 for path, values in content["where"].items()
             )
         if content.get("bbox"):
@@ -75,7 +77,7 @@ class Builder:
         return side
 
     def field(self, name: str, content: dict[str, Any], at: Location, inherited: Field | None) -> Field:
-        changes: dict[str, Any] = {key: content[key] for key in ("kind", "comparator") if key in content}
+        changes: dict[str, Any] = {key: content[key] for key in _WORDS if key in content}
         changes |= {key: float(content[key]) for key in _NUMBERS if key in content}
         changes |= {key: tuple(_listed(content[key])) for key in ("columns", "cleaners") if key in content}
         if "depth" in content:
@@ -92,9 +94,15 @@ class Builder:
             self.document.report(at, "Give both `lat` and `lon`, or neither.")
         elif "lat" in content and field.kind not in ("geo", ""):
             self.document.report((*at, "lat"), "Only a field of kind geo has `lat` and `lon`.")
+        if ("lat_column" in content) != ("lon_column" in content):
+            self.document.report(at, "Give both `lat_column` and `lon_column`, or neither.")
         if field.low is not None and field.high is not None and field.low > field.high:
             self.document.report((*at, "low"), "`low` must not be above `high`.")
         return field
+
+    def where_path(self, text: str) -> PropertyPath:
+        """A name without a prefix is a table's column."""
+        return parse_path(_bracketed(text), self.prefixes) if ":" in text or text == "a" else Predicate(text)
 
     def where_values(self, values: str | list[str]) -> tuple[str, ...]:
         """A value that looks like a prefixed name may be an IRI or text, so both are accepted."""

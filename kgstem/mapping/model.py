@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from kgstem.mapping.paths import Predicate, PropertyPath
-from kgstem.vocabulary import TYPE
+from kgstem.vocabulary import PREFIXES, TYPE
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Field:
     lon: PropertyPath | None = None
     columns: tuple[str, ...] = ()
     """Table columns to read besides the one with the field's name."""
+    lat_column: str | None = None
+    lon_column: str | None = None
     depth: int = 4
     """For a description: how many steps from the entity to gather."""
 
@@ -44,6 +46,8 @@ class Side:
     publisher: PropertyPath | None = None
     id_column: str | None = None
     base: str | None = None
+    prefixes: dict[str, str] = field(default_factory=PREFIXES.copy, compare=False, repr=False)
+    """For names in options and messages."""
 
 
 @dataclass(frozen=True)

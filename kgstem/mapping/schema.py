@@ -20,6 +20,8 @@ class _Field(_Strict):
     lat: Texts = []
     lon: Texts = []
     columns: Texts = []
+    lat_column: str | None = None
+    lon_column: str | None = None
     depth: int = Field(4, ge=1, le=8)
     cleaners: Texts = []
     comparator: str | None = None

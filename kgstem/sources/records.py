@@ -1,6 +1,6 @@
 """What every source gives: entities and their values as text, in columns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -29,3 +29,23 @@ class Records:
     """Values of inverse-functional properties."""
     skipped: dict[str, int] = field(default_factory=dict)
     """What was left out, by cause, for the summary."""
+
+    def only(self, rows: pl.Series) -> "Records":
+        """The entities in these rows, numbered afresh."""
+        kept = rows.cast(pl.UInt32).unique().sort()
+        if len(kept) == len(self.ids):
+            return self
+        places = pl.repeat(None, len(self.ids), dtype=pl.UInt32, eager=True)
+        places = places.scatter(kept, pl.int_range(len(kept), dtype=pl.UInt32, eager=True))
+
+        def renumber(table: pl.DataFrame) -> pl.DataFrame:
+            return table.with_columns(row=places.gather(table["row"])).drop_nulls("row")
+
+        return replace(
+            self,
+            ids=self.ids.gather(kept),
+            values={name: renumber(table) for name, table in self.values.items()},
+            publishers=renumber(self.publishers),
+            types=renumber(self.types),
+            unique_keys=renumber(self.unique_keys),
+        )

@@ -1,0 +1,120 @@
+"""The triples that a side may need, by predicate, with nodes as hashes. What outgrows the entities waits on disk."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from kgstem.errors import KgstemError
+from kgstem.sources.ntriples import copied
+
+BASE_BYTES = 32 << 20
+BYTES_PER_ENTITY = 1_000
+EDGES = pl.Schema(
+    {"s": pl.UInt64, "o": pl.UInt64, "literal": pl.Boolean}
+    | dict.fromkeys(("subject", "object", "graph", "file"), pl.String)
+)
+
+
+def node_of(text: pl.Expr, literal: pl.Expr | None = None) -> pl.Expr:
+    """64 bits: among 100 million nodes, the chance that any two share a hash is one in 4,000."""
+    return text.hash(seed=1) if literal is None else text.hash(seed=1) ^ literal.cast(pl.UInt64)
+
+
+@dataclass(frozen=True)
+class Spelled:
+    """The predicates whose subjects, and whose objects, are needed as text. None stands for all."""
+
+    subjects: Collection[str | None]
+    objects: Collection[str | None]
+
+
+class Index:
+    def __init__(self, spelled: Spelled, by_graph: bool) -> None:
+        self.spelled = spelled
+        self.by_graph = by_graph
+        self.graphs: list[str] | None = None
+        """Set this to see only these named graphs."""
+        self._held: dict[str, list[pl.DataFrame]] = defaultdict(list)
+        self._spilled: dict[str, list[Path]] = defaultdict(list)
+        self._room = BASE_BYTES
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._files = 0
+
+    def close(self) -> None:
+        if self._folder:
+            self._folder.cleanup()
+
+    def add(self, triples: pl.DataFrame, entities: float) -> None:
+        """Take a batch of triples, in which about this many entities were seen."""
+        self._room += int(entities * BYTES_PER_ENTITY)
+        hashed = triples.with_columns(s=node_of(pl.col("subject")), o=node_of(pl.col("object"), pl.col("literal")))
+        hashed = hashed.select("predicate", *(name for name in EDGES if name in hashed.columns))
+        for (predicate,), group in hashed.partition_by("predicate", as_dict=True, include_key=False).items():
+            edges = self._trimmed(str(predicate), group)
+            size = edges.estimated_size() + 16 * len(edges) * (edges.width - 3)
+            if size <= self._room:
+                self._room -= int(size)
+                self._held[str(predicate)].append(edges)
+            else:
+                self._spilled[str(predicate)].append(self._spill(edges))
+
+    @property
+    def predicates(self) -> set[str]:
+        return self._held.keys() | self._spilled.keys()
+
+    def edges(self, predicates: Iterable[str], end: str, nodes: pl.Series) -> pl.DataFrame:
+        """Every edge whose `s` or `o` is one of the nodes, and perhaps other edges of these predicates."""
+        tables = []
+        for predicate in predicates:
+            if predicate in self._held:
+                tables.append(self._visible(self._gathered(predicate).lazy()).collect())
+            if predicate in self._spilled:
+                near = self._on_disk(predicate).filter(pl.col(end).is_in(nodes.implode()))
+                tables.append(self._visible(near).collect(engine="streaming"))
+        return pl.concat(tables) if tables else EDGES.to_frame()
+
+    def scan(self, predicates: Iterable[str]) -> pl.LazyFrame:
+        """Every edge of these predicates, with its `predicate`."""
+        tables = [EDGES.to_frame().lazy().with_columns(predicate=pl.lit(""))]
+        for predicate in self.predicates.intersection(predicates):
+            parts = [self._gathered(predicate).lazy()] if predicate in self._held else []
+            parts += [self._on_disk(predicate)] if predicate in self._spilled else []
+            tables.append(self._visible(pl.concat(parts)).with_columns(predicate=pl.lit(predicate)))
+        return pl.concat(tables)
+
+    def _trimmed(self, predicate: str, edges: pl.DataFrame) -> pl.DataFrame:
+        """Only the text that is needed."""
+        kept = [edges["s"], edges["o"], edges["literal"]]
+        subjects = predicate in self.spelled.subjects or None in self.spelled.subjects
+        if subjects:
+            kept.append(edges["subject"])
+        if predicate in self.spelled.objects or None in self.spelled.objects or edges["literal"].any():
+            kept.append(edges["object"])
+        origins = ["graph", "file"] if subjects else ["graph"] if self.by_graph else []
+        return copied(pl.DataFrame(kept + [edges[name] for name in origins if name in edges and edges[name].count()]))
+
+    def _gathered(self, predicate: str) -> pl.DataFrame:
+        held = self._held[predicate]
+        if len(held) > 1:
+            held[:] = [pl.concat(held, how="diagonal", rechunk=True)]
+        return held[0].match_to_schema(EDGES, missing_columns="insert")
+
+    def _on_disk(self, predicate: str) -> pl.LazyFrame:
+        return pl.scan_parquet(self._spilled[predicate], schema=EDGES, missing_columns="insert", glob=False)
+
+    def _visible(self, edges: pl.LazyFrame) -> pl.LazyFrame:
+        return edges if self.graphs is None else edges.filter(pl.col("graph").is_in(self.graphs))
+
+    def _spill(self, edges: pl.DataFrame) -> Path:
+        try:
+            self._folder = self._folder or tempfile.TemporaryDirectory(prefix="kgstem-")
+            self._files += 1
+            path = Path(self._folder.name, f"{self._files}.parquet")
+            edges.write_parquet(path, compression="lz4", statistics=False)
+        except (OSError, pl.exceptions.ComputeError) as error:
+            raise KgstemError(f"Cannot write a temporary file: {error}. Point TMPDIR at a folder with room.") from error
+        return path

@@ -1,0 +1,177 @@
+"""What widens extraction: twin namespaces, schema.org's classes, and the axioms of the data or of `--ontology`."""
+
+import functools
+import io
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from kgstem.mapping import Side
+from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, any_of, substitute
+from kgstem.options import ReadOptions
+from kgstem.sources.rdf_files import stream_files
+from kgstem.sources.records import IRI_PAIRS
+from kgstem.sources.selection import listed
+from kgstem.vocabulary import PREFIXES, TYPE
+
+_OWL, _RDF, _RDFS, _SCHEMA = (PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "schema"))
+_TWIN_NAMESPACES = (
+    (_SCHEMA, "https://schema.org/", "http://www.schema.org/", "https://www.schema.org/"),
+    (PREFIXES["dul"], "http://www.ontologydesignpatterns.org/ont/dul/DUL.owl#"),
+)
+_SUBCLASS, _SUBPROPERTY = _RDFS + "subClassOf", _RDFS + "subPropertyOf"
+_SAME_CLASS, _SAME_PROPERTY = _OWL + "equivalentClass", _OWL + "equivalentProperty"
+_DISJOINT, _MEMBERS, _INVERSE = _OWL + "disjointWith", _OWL + "members", _OWL + "inverseOf"
+_FIRST, _REST = _RDF + "first", _RDF + "rest"
+_UNIQUE, _ALL_DISJOINT = _OWL + "InverseFunctionalProperty", _OWL + "AllDisjointClasses"
+_RELATIONS = (_SUBCLASS, _SUBPROPERTY, _SAME_CLASS, _SAME_PROPERTY, _DISJOINT, _INVERSE, _MEMBERS)
+AXIOM_PREDICATES = (*_RELATIONS, _FIRST, _REST)
+AXIOM_TYPES = (_UNIQUE, _ALL_DISJOINT)
+_COLUMNS = ("subject", "predicate", "object")
+
+
+def twins(iri: str) -> tuple[str, ...]:
+    """Every spelling of the IRI that is met in practice, the usual one first."""
+    for namespaces in _TWIN_NAMESPACES:
+        for namespace in namespaces:
+            if iri.startswith(namespace):
+                return tuple(twin + iri[len(namespace) :] for twin in namespaces)
+    return (iri,)
+
+
+def is_axiom() -> pl.Expr:
+    predicate = pl.col("predicate")
+    return predicate.is_in(AXIOM_PREDICATES) | ((predicate == TYPE) & pl.col("object").is_in(AXIOM_TYPES))
+
+
+def load_ontology(axioms: pl.DataFrame, options: ReadOptions) -> "Ontology":
+    """The axioms among a source's triples, and those in the files that the options name."""
+    return Ontology(pl.concat([axioms.filter(is_axiom()).select(_COLUMNS), *given_axioms(options)]))
+
+
+def given_axioms(options: ReadOptions) -> list[pl.DataFrame]:
+    return [
+        batch.filter(is_axiom(), ~pl.col("literal")).select(_COLUMNS)
+        for path in listed(options.get("ontologies"))
+        for batch in stream_files(Path(path), options, (*AXIOM_PREDICATES, TYPE), Counter())
+    ]
+
+
+class Ontology:
+    def __init__(self, axioms: pl.DataFrame) -> None:
+        self.axioms = _relevant(axioms)
+        self._world = _load_world(self.axioms) if len(self.axioms) else None
+        self._terms = {*self.axioms["subject"], *self.axioms["object"]}
+        self._queries: dict[str, Any] = {}
+        unique = self.axioms.filter(predicate=TYPE, object=_UNIQUE)["subject"]
+        self.unique_properties: list[str] = sorted(iri for iri in unique if not iri.startswith("_:"))
+        """The inverse-functional properties."""
+        self.disjoint = self._disjoint_pairs()
+
+    def widen(self, side: Side) -> Side:
+        """The side with every class and property that counts as one of its own."""
+
+        def widen(path: Any) -> Any:
+            return path and substitute(path, self.property_path)
+
+        return replace(
+            side,
+            classes=tuple(sorted(self.subclasses(side.classes))),
+            type_path=widen(side.type_path),
+            publisher=widen(side.publisher),
+            where=tuple((widen(path), tuple(t for v in values for t in twins(v))) for path, values in side.where),
+            fields={
+                name: replace(field, path=widen(field.path), lat=widen(field.lat), lon=widen(field.lon))
+                for name, field in side.fields.items()
+            },
+        )
+
+    def subclasses(self, classes: Iterable[str]) -> set[str]:
+        """The classes, their equivalents and all below them, in every spelling."""
+        found: set[str] = set()
+        new = {twins(iri)[0] for iri in classes}
+        while new:
+            found |= new
+            below = set().union(*(self._below(iri, _SUBCLASS, _SAME_CLASS) for iri in new))
+            new = below.union(*(schema_org_subclasses().get(iri, ()) for iri in new)) - found
+        return {twin for iri in found for twin in twins(iri)}
+
+    def property_path(self, iri: str) -> PropertyPath:
+        """The property, its equivalents, all below them, and the inverses of those, read backwards."""
+        forward = {twins(iri)[0]} | self._below(twins(iri)[0], _SUBPROPERTY, _SAME_PROPERTY)
+        inverses = set().union(*(self._related(known, f"(<{_INVERSE}>|^<{_INVERSE}>)") for known in forward))
+        backward = inverses.union(*(self._below(known, _SUBPROPERTY, _SAME_PROPERTY) for known in inverses))
+        paths: list[PropertyPath] = [Predicate(twin) for known in sorted(forward) for twin in twins(known)]
+        return any_of(paths + [Inverse(Predicate(twin)) for known in sorted(backward) for twin in twins(known)])
+
+    def class_names(self) -> set[str]:
+        """Classes that may have instances only through their subclasses."""
+        stated = self.axioms.filter(pl.col("predicate").is_in([_SUBCLASS, _SAME_CLASS]))
+        return {*stated["subject"], *stated["object"], *schema_org_subclasses()}
+
+    def _below(self, iri: str, narrower: str, same: str) -> set[str]:
+        return self._related(iri, f"(<{narrower}>|<{same}>|^<{same}>)*")
+
+    def _related(self, iri: str, path: str) -> set[str]:
+        # Asked as text: owlready2's Python classes cannot hold the cycles that real hierarchies have.
+        if self._world is None or iri not in self._terms:
+            return set()
+        if path not in self._queries:
+            self._queries[path] = self._world.prepare_sparql(f"SELECT (STR(?x) AS ?iri) {{ ?x {path} ?? }}", False)
+        return {found for (found,) in self._queries[path].execute([_Term(self._world._abbreviate(iri))]) if found}
+
+    def _disjoint_pairs(self) -> pl.DataFrame:
+        pairs = set(self.axioms.filter(predicate=_DISJOINT).select("subject", "object").rows())
+        groups = self.axioms.filter(predicate=TYPE, object=_ALL_DISJOINT)["subject"].implode()
+        first, rest = (
+            dict(self.axioms.filter(predicate=p).select("subject", "object").rows()) for p in (_FIRST, _REST)
+        )
+        for cell in self.axioms.filter(pl.col("subject").is_in(groups), predicate=_MEMBERS)["object"]:
+            members = []
+            while cell in first:
+                members.append(first.pop(cell))
+                cell = rest.get(cell)
+            pairs |= {(a, b) for a in members for b in members if a < b}
+        named = {(min(pair), max(pair)) for pair in pairs if not any(iri.startswith("_:") for iri in pair)}
+        return pl.DataFrame(sorted(named), IRI_PAIRS, orient="row")
+
+
+class _Term:
+    def __init__(self, storid: int) -> None:
+        self.storid = storid
+
+
+@functools.cache
+def schema_org_subclasses() -> dict[str, list[str]]:
+    lines = Path(__file__).with_name("schema_org.txt").read_text("utf-8").splitlines()
+    families = ([_SCHEMA + name for name in line.split()] for line in lines if not line.startswith("#"))
+    return {parent: children for parent, *children in families}
+
+
+def _relevant(axioms: pl.DataFrame) -> pl.DataFrame:
+    """Without ordinary lists and restrictions, and with one spelling of each term."""
+    predicate = pl.col("predicate")
+    if not (axioms["predicate"] == _MEMBERS).any():
+        axioms = axioms.filter(~predicate.is_in([_FIRST, _REST]))
+    named = ~pl.any_horizontal(pl.col("subject", "object").str.starts_with("_:"))
+    axioms = axioms.filter(named | predicate.is_in([_FIRST, _REST, _MEMBERS, TYPE]))
+    for usual, *others in _TWIN_NAMESPACES:
+        axioms = axioms.with_columns(pl.col("subject", "object").str.replace_many(others, [usual] * len(others)))
+    return axioms.unique()
+
+
+def _load_world(axioms: pl.DataFrame) -> Any:
+    """Only the hierarchy goes in, so owlready2 never sees an `owl:imports` to fetch."""
+    import owlready2
+
+    hierarchy = axioms.filter(
+        pl.col("predicate").is_in([_SUBCLASS, _SUBPROPERTY, _SAME_CLASS, _SAME_PROPERTY, _INVERSE])
+    )
+    text = "".join(f"<{subject}> <{predicate}> <{value}> .\n" for subject, predicate, value in hierarchy.rows())
+    world = owlready2.World()
+    world.get_ontology("urn:kgstem:axioms#").load(fileobj=io.BytesIO(text.encode()), format="ntriples", only_local=True)
+    return world

@@ -1,0 +1,38 @@
+"""What counts as a field's value, whatever the source."""
+
+import polars as pl
+
+from kgstem.errors import KgstemError
+from kgstem.mapping import Field
+from kgstem.sources.limits import MAX_LINKS, MAX_VALUES
+from kgstem.sources.records import GEO_VALUES
+
+IRI_KINDS = ("identifier", "category")
+"""The kinds for which an IRI can be a value. For the others it is a node on the way to one."""
+
+
+def has_text(column: str) -> pl.Expr:
+    return pl.col(column).str.strip_chars_start().str.len_bytes() > 0
+
+
+def distinct(table: pl.DataFrame, field: Field, ids: pl.Series) -> pl.DataFrame:
+    """One line for each value of an entity, within the limit."""
+    if table["row"].n_unique() == len(table):
+        return table
+    table = table.unique()
+    limit = MAX_LINKS if field.kind in ("category", "description") else MAX_VALUES
+    row, count = table["row"].value_counts().sort("count", "row").row(-1)
+    if count > limit:
+        raise KgstemError(
+            f"{ids[row]} has {count:,} values for the field `{field.name}`; the limit is {limit:,}. "
+            "Narrow the field's path, or leave the entity out with `where`."
+        )
+    return table
+
+
+def geo_values(points: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
+    """Explicit coordinates win over WKT, in which some publishers put the latitude first."""
+    if len(texts):
+        texts = texts.filter(~pl.col("row").is_in(points["row"].implode()))
+        texts = texts.with_columns(pl.col("value").str.replace(r"^geo:([-\d.]+),([-\d.]+)([,;?].*)?$", "$1, $2"))
+    return pl.concat([GEO_VALUES.to_frame(), points, texts], how="diagonal")

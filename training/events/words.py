@@ -36,36 +36,41 @@ class Language:
 
 
 ENGLISH = Language(
-    nouns="""River, Night, Garden, Stone, Winter, Summer, Light, Shadow, Fire, Glass, Crow, Fox, Moon, Harvest, Road,
-    Sea, Iron, Silver, Echo, Dream, Oak, Willow, Maple, Cedar, Bridge, Storm, Honey, Wolf, Mirror, Island, Thunder, Rose,
-    Meadow, Spring, Valley, Hill, Lake, Forest, Star, Heart, Ghost, King, Daughter, Machine, Letter, Song, Journey, Bell,
-    Velvet, Paper, Salt, Amber, Owl, Heron, Fern, Creek, Ridge, Union, Liberty, Mill, Orchard, Comet, Secret, Promise""",
+    nouns="""River, Night, Garden, Stone, Winter, Summer, Light, Shadow, Fire, Glass, Crow, Fox, Moon, Harvest,
+    Road, Sea, Iron, Silver, Echo, Dream, Oak, Willow, Maple, Cedar, Bridge, Storm, Honey, Wolf, Mirror, Island,
+    Thunder, Rose, Meadow, Spring, Valley, Hill, Lake, Forest, Star, Heart, Ghost, King, Daughter, Machine, Letter,
+    Song, Journey, Bell, Velvet, Paper, Salt, Amber, Owl, Heron, Fern, Creek, Ridge, Union, Liberty, Mill, Orchard,
+    Comet, Secret, Promise""",
     works="The {a} {b}, {a} and {b}, {a} of the {b}, {a}, A {a} for the {b}, The Last {a}, {a} {b}, Beyond the {a}",
     streets="{n} {x} Street/{n} {x} St, {n} {x} Avenue/{n} {x} Ave, {n} North {x} Road/{n} N {x} Rd, {n} {x} Way",
-    stage="""{x} Theatre/The {x}/{x} Theater, {x} Concert Hall/{x} Hall, The {x} Club/{x}, {x} Arena/{x}, {x} Cinema/{x},
-    {x} Center for the Performing Arts/{x} Center/{x} PAC, {x} Brewing Company/{x} Brewery, {x} Opera House/{x} Opera""",
-    hall="""{x} Public Library/{x} Library/{x} Branch, {x} Community Center/{x} Centre, {x} Museum of Art/{x} Museum,
-    {x} High School/{x} HS, Saint {x} Church/St. {x}'s, {x} Town Hall/{x} Municipal Building""",
+    stage="""{x} Theatre/The {x}/{x} Theater, {x} Concert Hall/{x} Hall, The {x} Club/{x}, {x} Arena/{x},
+    {x} Cinema/{x}, {x} Center for the Performing Arts/{x} Center/{x} PAC, {x} Brewing Company/{x} Brewery,
+    {x} Opera House/{x} Opera""",
+    hall="""{x} Public Library/{x} Library/{x} Branch, {x} Community Center/{x} Centre,
+    {x} Museum of Art/{x} Museum, {x} High School/{x} HS, Saint {x} Church/St. {x}'s,
+    {x} Town Hall/{x} Municipal Building""",
     park="""{x} Park/{x}, {x} Nature Reserve/{x} Reserve/{x} Woods, {x} Gardens/{x} Garden, {x} Trail/{x} Greenway,
     {x} Playing Field/{x} Field, {x} Beach Park/{x} Beach, {x} Common/{x}""",
     rooms="Main Hall, Studio, Room 1, Room 2, Room 104, Meeting Room A, Meeting Room B, Auditorium, Children's Room",
     vague_venues="Online, To be announced, See website, Downtown, Various locations, North side",
     shows="""{x}/{x} Live/{x} in Concert/An Evening with {x}/{x}: {w} Tour/{x} with special guest {y}/{x} + {y},
     {w}/{w} by {x}/{x}: {w}/{w} - The Musical, {x} Quartet/{x}/Jazz Night: {x} Quartet, {w}/{w} (PG)/Film: {w},
-    {x}: {w}/Comedy Night with {x}/{x}, The {a}s/The {a}s with {y}/The {a}s Live, Author Talk: {x}/{x} discusses {w},
-    {x} Orchestra: {w}/{w}/{x} Orchestra plays {w}, A Tribute to {x}/{w}: The {x} Tribute""",
+    {x}: {w}/Comedy Night with {x}/{x}, The {a}s/The {a}s with {y}/The {a}s Live,
+    Author Talk: {x}/{x} discusses {w}, {x} Orchestra: {w}/{w}/{x} Orchestra plays {w},
+    A Tribute to {x}/{w}: The {x} Tribute""",
     classes="""Story Time/Storytime/Family Story Time, Yoga/Yoga Class/Gentle Yoga, Chess Club/Chess/Drop-in Chess,
-    Book Club/Book Discussion Group, Open Mic/Open Mic Night, Trivia Night/Pub Quiz/Trivia, Farmers Market/Farmers' Market,
-    English Conversation/English Conversation Group, Knitting Circle/Knit and Chat, Tech Help/Drop-in Computer Help,
-    Sunday Service/Sunday Worship, Choir Rehearsal/Choir Practice, Guided Tour/Highlights Tour, Board Games/Game Night,
-    {a} Workshop/Workshop: {a}, {a} {b} Club/{a} {b} Meetup, Painting with {x}/Painting Class, Karaoke/Karaoke Night""",
+    Book Club/Book Discussion Group, Open Mic/Open Mic Night, Trivia Night/Pub Quiz/Trivia,
+    Farmers Market/Farmers' Market, English Conversation/English Conversation Group, Knitting Circle/Knit and Chat,
+    Tech Help/Drop-in Computer Help, Sunday Service/Sunday Worship, Choir Rehearsal/Choir Practice,
+    Guided Tour/Highlights Tour, Board Games/Game Night, {a} Workshop/Workshop: {a}, {a} {b} Club/{a} {b} Meetup,
+    Painting with {x}/Painting Class, Karaoke/Karaoke Night""",
     meetings="""Council Meeting/City Council/Regular Council Meeting, Planning Board/Planning Board Meeting,
     Finance Committee/Finance Committee Meeting, {a} Advisory Committee/{a} Committee Meeting, School Board Meeting,
     {x} Association Monthly Meeting/{x} Association, Public Hearing: {a} {b}/{a} {b} Hearing, Monthly Meeting""",
     outdoors="""Volunteer Day/Volunteering/Community Volunteer Morning, Litter Pick/Clean-up/Community Cleanup,
     Tree Planting/Planting Day/Help Plant Trees, Bird Walk/Guided Bird Walk/Birding, Fun Run/5K Run/Community Run,
-    Habitat Work Day/Conservation Work Day/Habitat Care, Gardening Session/Garden Volunteers, Nature Walk/Guided Walk,
-    Friends Work Morning/Work Morning with the Friends, Trail Repair/Trail Day""",
+    Habitat Work Day/Conservation Work Day/Habitat Care, Gardening Session/Garden Volunteers,
+    Nature Walk/Guided Walk, Friends Work Morning/Work Morning with the Friends, Trail Repair/Trail Day""",
     sports="Football, Soccer, Basketball, Volleyball, Hockey, Tennis, Baseball",
     siblings="""Beginners/Intermediate/Advanced, Ages 3-5/Ages 6-10, Session 1/Session 2/Session 3, Men's/Women's,
     Part I/Part II, Group A/Group B, Kids/Teens/Adults, Junior/Senior, Morning/Afternoon""",
@@ -76,8 +81,9 @@ ENGLISH = Language(
     at_venue="{t} at {v}, {t} @ {v}, {v}: {t}, {v} - {t}, {t} ({v}), {v} {t}, {t} in {v}, {v} presents {t}",
 )
 FRENCH = Language(
-    nouns="""Nuit, Rivière, Lumière, Étoile, Forêt, Mer, Pierre, Lune, Île, Tempête, Rose, Voix, Mémoire, Saison, Ombre,
-    Neige, Route, Reine, Maison, Fontaine, Colline, Chanson, Promesse, Flamme, Vague, Plume, Source, Fête, Rue, Cité""",
+    nouns="""Nuit, Rivière, Lumière, Étoile, Forêt, Mer, Pierre, Lune, Île, Tempête, Rose, Voix, Mémoire, Saison,
+    Ombre, Neige, Route, Reine, Maison, Fontaine, Colline, Chanson, Promesse, Flamme, Vague, Plume, Source, Fête,
+    Rue, Cité""",
     works="La {a}, {a} et {b}, La {a} de la {b}, Une {a} sans {b}, Dernière {a}, {a}",
     streets="{n} rue {x}/{n} r. {x}, {n} boulevard {x}/{n} boul. {x}, {n} avenue {x}/{n} av. {x}",
     stage="Théâtre {x}/Le {x}, Salle {x}/Salle de spectacle {x}, Cinéma {x}/Le {x}, Centre culturel {x}/Espace {x}",
@@ -100,8 +106,8 @@ FRENCH = Language(
     at_venue="{t} au {v}, {t} - {v}, {v} : {t}",
 )
 GERMAN = Language(
-    nouns="""Nacht, Sonne, Reise, Brücke, Stadt, Insel, Zeit, Liebe, Mühle, Linde, Quelle, Wolke, Stimme, Straße, Welt,
-    Königin, Burg, Heide, Eiche, Farbe, Stille, Küste, Flöte, Krone, Wiese, Freiheit, Spur, Grenze""",
+    nouns="""Nacht, Sonne, Reise, Brücke, Stadt, Insel, Zeit, Liebe, Mühle, Linde, Quelle, Wolke, Stimme, Straße,
+    Welt, Königin, Burg, Heide, Eiche, Farbe, Stille, Küste, Flöte, Krone, Wiese, Freiheit, Spur, Grenze""",
     works="Die {a}, {a} und {b}, Die {a} der {b}, Eine {a} ohne {b}, {a}",
     streets="{x}straße {n}/{x}str. {n}, {x}platz {n}, Am {x} {n}",
     stage="{x}-Theater/Theater {x}, {x}halle/{x} Halle, Kino {x}/{x}, Kulturhaus {x}/{x}",
@@ -122,8 +128,8 @@ GERMAN = Language(
     at_venue="{t} im {v}, {t} | {v}, {v}: {t}",
 )
 SPANISH = Language(
-    nouns="""Noche, Luna, Casa, Vida, Sombra, Canción, Isla, Tierra, Lluvia, Reina, Fuente, Sierra, Ciudad, Estrella,
-    Memoria, Puerta, Playa, Verdad, Boda, Llama, Paloma, Montaña, Huerta, Ribera, Torre, Voz""",
+    nouns="""Noche, Luna, Casa, Vida, Sombra, Canción, Isla, Tierra, Lluvia, Reina, Fuente, Sierra, Ciudad,
+    Estrella, Memoria, Puerta, Playa, Verdad, Boda, Llama, Paloma, Montaña, Huerta, Ribera, Torre, Voz""",
     works="La {a}, {a} y {b}, La {a} de la {b}, Una {a} sin {b}, {a}",
     streets="Calle {x} {n}/C. {x} {n}, Avenida {x} {n}/Av. {x} {n}, Plaza {x} {n}",
     stage="Teatro {x}/{x}, Sala {x}/{x}, Auditorio {x}/Auditorio Municipal {x}, Cines {x}",
@@ -165,6 +171,8 @@ CHINESE = Language(
     at_venue="{v} {t}, {t}（{v}）",
 )
 LANGUAGES = {ENGLISH: 12, FRENCH: 3, GERMAN: 2, SPANISH: 2, CHINESE: 1}
+_ONSETS = (*"bcdfghjklmnprstvwz", "br", "ch", "gr", "sh", "st", "tr")
+_ENDINGS = (*"nlrsma", "rd", "ck", "ton", "ley", "tt")
 _HAN = "安宝晨德东芳飞国海华嘉杰金静凯兰丽林龙美明宁平庆荣瑞松天文欣阳永玉泽志"
 
 
@@ -173,9 +181,8 @@ def proper_name(language: Language, random: Random) -> str:
         return "".join(random.choices(_HAN, k=3))
     if random.random() < 0.2:
         return language.pick("nouns", random)
-    onsets = "b br c ch d f g gr h j k l m n p r s sh st t tr v w z".split()
-    syllables = (random.choice(onsets) + random.choice("aaeeiioou") for _ in range(random.choice((1, 2, 2, 2, 3))))
-    return ("".join(syllables) + random.choice("n l r s rd ck ton ley m a tt".split())).title()
+    syllables = (random.choice(_ONSETS) + random.choice("aaeeiioou") for _ in range(random.choice((1, 2, 2, 2, 3))))
+    return ("".join(syllables) + random.choice(_ENDINGS)).title()
 
 
 def phrases(language: Language, entry: str, random: Random, **given: str) -> list[str]:

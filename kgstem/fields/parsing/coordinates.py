@@ -8,10 +8,16 @@ import polars as pl
 from kgstem import progress
 from kgstem.fields.parsing.wkt import UnknownCrs, is_geometry, representative_point
 
-_PLAIN_POINT = r"^(?:<[^>]*CRS84>\s*)?(?i:point) ?\((?<lon>\S+) (?<lat>[^\s)]+)\)$"
-_PLAIN_PAIR = r"^(?<lat>-?\d+\.\d+)(?:, ?| )(?<lon>-?\d+\.\d+)$"
+_CRS84 = "<http://www.opengis.net/def/crs/OGC/1.3/CRS84> "
+_EPSG_4326 = "<http://www.opengis.net/def/crs/EPSG/0/4326> "
+# What comes before, between and after two plain numbers, and their order.
+_PLAIN_FORMS = (
+    *((start, " ", ")", ("lon", "lat")) for start in ("POINT(", "POINT (", "Point(", _CRS84 + "POINT(")),
+    (_EPSG_4326 + "POINT(", " ", ")", ("lat", "lon")),
+    *(("", between, "", ("lat", "lon")) for between in (", ", " ")),
+)
 _DECIMAL = r"[+-]?\d+(?:[.,]\d+)?"
-_TWO_DECIMALS = re.compile(rf"({_DECIMAL})°?(?:\s*[;/|]\s*|\s*,?\s+)({_DECIMAL})°?|([+-]?\d+,\d+),([+-]?\d+,\d+)")
+_TWO_DECIMALS = re.compile(rf"({_DECIMAL})°?(?:\s*[;/|]\s*|\s*,?\s+)({_DECIMAL})°?|([+-]?\d+[.,]\d+),([+-]?\d+[.,]\d+)")
 _MARKS = str.maketrans({"º": "°", "˚": "°", "’": "'", "′": "'", "”": '"', "″": '"', "−": "-"})
 _LONGITUDE_FIRST = re.compile(r"([EW][^NSEW]+?)[\s,;]*([NS][^NSEW]+)|([^NSEW]+[EW])[\s,;]*([^NSEW]+[NS])")
 
@@ -41,11 +47,8 @@ def _angles(texts: pl.Series, as_pair: str, axis: int) -> pl.Series:
 
 
 def _written_points(texts: pl.Series) -> pl.DataFrame:
-    points = texts.str.extract_groups(_PLAIN_POINT).struct.unnest().cast(pl.Float64, strict=False)
-    if points["lat"].null_count() > texts.null_count():
-        pairs = texts.str.extract_groups(_PLAIN_PAIR).struct.unnest().cast(pl.Float64, strict=False)
-        points = points.select(pl.coalesce(axis, pairs[axis]) for axis in ("lat", "lon"))
-    odd = texts.filter(points["lat"].is_null() | points["lon"].is_null()).drop_nulls().unique()
+    points = _plain_points(texts)
+    odd = texts.filter(points["lat"].is_null()).drop_nulls().unique()
     found: dict[str, tuple[float, float]] = {}
     unknown = set()
     for text in odd:
@@ -64,6 +67,17 @@ def _written_points(texts: pl.Series) -> pl.DataFrame:
     )
 
 
+def _plain_points(texts: pl.Series) -> pl.DataFrame:
+    points = pl.DataFrame(schema={"lat": pl.Float64, "lon": pl.Float64}).clear(len(texts))
+    for before, between, after, axes in _PLAIN_FORMS:
+        at = (points["lat"].is_null() & texts.str.starts_with(before)).arg_true()
+        inside = texts.gather(at).str.strip_prefix(before).str.strip_suffix(after)
+        pairs = inside.str.splitn(between, 2).struct.rename_fields(axes).struct.unnest().cast(pl.Float64, strict=False)
+        read = pairs.with_columns(at=at).drop_nulls()
+        points = pl.DataFrame([axis.scatter(read["at"], read[axis.name]) for axis in points])
+    return points
+
+
 def _fill(numbers: pl.Series, texts: pl.Series, read: Callable[[str], float | None]) -> pl.Series:
     """Read each distinct text that has no number yet."""
     odd = texts.filter(numbers.is_null()).drop_nulls().unique()
@@ -75,9 +89,9 @@ def _fill(numbers: pl.Series, texts: pl.Series, read: Callable[[str], float | No
 
 def _typed_point(text: str) -> tuple[float, float] | None:
     text = re.sub(r"(?i)^geo:|;(u|crs)=.*|[()\[\]]", "", text).strip()
+    # geopy would take a pair with decimal commas for a point and an altitude.
     if numbers := _TWO_DECIMALS.fullmatch(text):
         lat, lon = (float(number.replace(",", ".")) for number in numbers.groups() if number)
-        # "43,6961 7" is a pair with a decimal comma; geopy would take it for a point and an altitude.
         return lat, lon
     text = _tidy(text)
     if swapped := _LONGITUDE_FIRST.fullmatch(text):

@@ -27,7 +27,8 @@ def parse_times(values: pl.Series, date_order: str | None = None) -> pl.DataFram
         raise KgstemError(f"--date-order is dmy or mdy, not {date_order!r}.")
     distinct = values.drop_nulls().unique().rename("value")
     text = distinct.str.strip_chars().str.replace(r"^(\d{4})-(\d{4})$", "$1/$2")
-    ends = text.str.extract_groups(_RANGE).struct.unnest()
+    # Testing a pattern is far quicker than capturing its groups.
+    ends = text.set(~text.str.contains(_RANGE), None).str.extract_groups(_RANGE).struct.unnest()
     is_range = ends["last"].is_not_null()
     spans = _spans(_parts(pl.concat([ends["first"].fill_null(text), ends["last"].drop_nulls()]), date_order))
     spans, last = spans.head(len(text)), spans["end"].slice(len(text))

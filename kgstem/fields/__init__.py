@@ -4,6 +4,7 @@ from kgstem.fields.address import Address
 from kgstem.fields.category import Category
 from kgstem.fields.cleaners import CLEANERS
 from kgstem.fields.comparators import COMPARATORS
+from kgstem.fields.description import Description
 from kgstem.fields.geo import Geo
 from kgstem.fields.identifier import Identifier
 from kgstem.fields.kind import Kind
@@ -21,6 +22,7 @@ KINDS: dict[str, type[Kind]] = {
     "identifier": Identifier,
     "number": Number,
     "category": Category,
+    "description": Description,
 }
 
 __all__ = ["CLEANERS", "COMPARATORS", "KINDS"]

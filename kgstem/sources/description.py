@@ -15,7 +15,7 @@ def gather(triples: pl.DataFrame, ids: pl.Series, depth: int) -> pl.DataFrame:
     """Walk from every entity at once. A path is in SPARQL syntax, such as `^<created>/<by>/<name>`.
 
     Values are literals, the entity's classes, IRIs of which the source says nothing more, IRIs of nodes that
-    several entities reach, and the ids of directly related entities. The walk never enters another entity or a
+    several entities reach, and directly related entities, as `<id>`. The walk never enters another entity or a
     node that belongs to one, and never goes backwards out of a shared node.
     """
     entities = ids.alias("node").to_frame().with_row_index("row")
@@ -31,23 +31,31 @@ def gather(triples: pl.DataFrame, ids: pl.Series, depth: int) -> pl.DataFrame:
             .filter(~pl.col("shared") | pl.col("from_shared"))
             .select("row", pl.col("path") + pl.col("step"), "to", "kind", "backward", tied=_ties())
         )
-        found.append(steps.filter(pl.col("kind") != "node").select("row", "path", value="to"))
+        found.append(_values(steps, ids))
         reached = _enter(steps.filter(pl.col("kind") == "node"), visited, owned)
         visited = pl.concat([visited, reached.select("row", "node")])
         hubs = visited.filter(pl.col("node").is_duplicated())["node"].unique()
         frontier = reached.with_columns(shared=pl.col("node").is_in(hubs.implode()))
         owned = pl.concat([owned, frontier.filter(~pl.col("shared"), "tied")["node"]])
         found.append(frontier.filter("shared").select("row", "path", value="node"))
-    own_iri = pl.lit(ids).gather(pl.col("row"))
     value = pl.col("value")
     return (
         pl.concat(found)
         .filter(value.str.strip_chars() != "", ~value.str.starts_with("_:"))
-        .filter(value != own_iri, ~value.str.starts_with(own_iri + "/"), ~value.str.starts_with(own_iri + "#"))
         .with_columns(pl.col("path").str.slice(1))
         .unique()
         .cast(DESCRIPTION_VALUES)
     )
+
+
+def _values(steps: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    """The steps that end a path. An IRI made from the entity's own is a node of that entity, however empty."""
+    to, own = pl.col("to"), pl.lit(ids).gather(pl.col("row"))
+    made_from_own = (to == own) | to.str.starts_with(own + "/") | to.str.starts_with(own + "#")
+    value = pl.when(pl.col("kind") == "entity").then("<" + to + ">").otherwise(to)
+    return steps.filter(
+        pl.col("kind") != "node", pl.when(pl.col("kind") == "entity").then(to != own).otherwise(~made_from_own)
+    ).select("row", "path", value=value)
 
 
 def _ties() -> pl.Expr:

@@ -20,6 +20,7 @@ from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS, TYPE
 
 Stream = Callable[[Collection[str] | None], Iterable[pl.DataFrame]]
 """Gives a source's triples in batches: at least those with these predicates, or all."""
+_ASIDE = {TYPE, *AXIOM_PREDICATES, *ledger.PREDICATES}
 _TERMS = ("subject", "predicate", "object")
 
 
@@ -64,23 +65,33 @@ def _fill(stream: Stream, side: Side, ontology: Ontology, needs: _Needs, share: 
     classes = pl.Series(list(ontology.subclasses(side.classes)), dtype=pl.String).implode()
     asides, graphs = [TRIPLES.to_frame()], set()
     in_ledger = pl.col("subject").str.starts_with(ledger.COMPANION)
+    wanted, typing = is_axiom() | in_ledger, predicates_of(ontology.widen(side).type_path) or ()
     for batch in stream(needs.predicates and needs.predicates.union(AXIOM_PREDICATES, ledger.PREDICATES)):
-        if len(aside := batch.filter(is_axiom() | in_ledger)):
-            asides.append(copied(aside.select(TRIPLES.names())))
         if side.graphs:
             graphs.update(batch["graph"].drop_nulls().unique())
-            batch = batch.filter(pl.any_horizontal(pl.col("graph").str.starts_with(name) for name in side.graphs))
-        index.add(batch, share * batch["object"].is_in(classes).sum())
+        for predicate, triples in _by_predicate(batch):
+            if predicate in _ASIDE and len(aside := triples.with_columns(predicate=pl.lit(predicate)).filter(wanted)):
+                asides.append(copied(aside.match_to_schema(TRIPLES, missing_columns="insert", extra_columns="ignore")))
+            if side.graphs:
+                triples = triples.filter(pl.any_horizontal(pl.col("graph").str.starts_with(g) for g in side.graphs))
+            index.add(predicate, triples, share * triples["object"].is_in(classes).sum() if predicate in typing else 0)
     aside = pl.concat(asides)
     return index, _Findings(
         aside.filter(~in_ledger, ~pl.col("literal")).select(_TERMS), aside.filter(in_ledger), graphs
     )
 
 
+def _by_predicate(batch: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    origins = [name for name in ("graph", "file") if name in batch and batch[name].count()]
+    groups = batch.select(*_TERMS, "literal", *origins).partition_by("predicate", as_dict=True, include_key=False)
+    for (predicate,), triples in groups.items():
+        yield str(predicate), triples if "graph" in origins else triples.with_columns(graph=pl.lit(None, pl.String))
+
+
 def _unpublished(stream: Stream, records: pl.DataFrame) -> Stream:
     """The stream without the links that these records of a dumped store say that kgstem wrote."""
     return lambda predicates: (
-        ledger.without_published(pl.concat([batch, records], how="diagonal")) for batch in stream(predicates)
+        ledger.without_published(pl.concat([batch, records], how="diagonal_relaxed")) for batch in stream(predicates)
     )
 
 

@@ -12,13 +12,13 @@ from kgstem.options import ReadOptions
 from kgstem.sources import description
 from kgstem.sources.classes import ClassCounts, no_entities, resolve_classes
 from kgstem.sources.collection import Stream, collect, field_paths
-from kgstem.sources.index import Index, node_of
+from kgstem.sources.index import EDGES, Index, node_of
 from kgstem.sources.ontology import Ontology
 from kgstem.sources.points import pair_coordinates, point_paths
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
 from kgstem.sources.selection import Part, in_part
 from kgstem.sources.traversal import Traversal, last_steps
-from kgstem.sources.values import IRI_KINDS, distinct, geo_values, has_text
+from kgstem.sources.values import IRI_KINDS, distinct, geo_values, has_text, sorted_order
 from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS
 
 _IS_IRI = ~pl.col("literal") & ~pl.col("value").str.starts_with("_:")
@@ -96,7 +96,8 @@ class _Extraction:
         named = found.filter(_IS_IRI)["value"].alias("id")
         self.skipped = Counter({"blank-node entities": 0 if part and part[0] else len(found) - len(named)})
         self.all_ids = named
-        self.ids = (named.filter(in_part(named, part)) if part else named).sort()
+        named = named.filter(in_part(named, part)) if part else named
+        self.ids = named[sorted_order(named)]
         self.traversal = Traversal(index, _start(self.ids))
 
     def records(self) -> Records:
@@ -184,6 +185,8 @@ class _Extraction:
         """The owl:sameAs and owl:differentFrom that touch the entities, directly or through owl:sameAs."""
 
         def touching(predicate: str, nodes: pl.Series) -> pl.DataFrame:
+            if predicate not in self.index.predicates:
+                return EDGES.to_frame()
             near = pl.col("s").is_in(nodes.implode()) | pl.col("o").is_in(nodes.implode())
             return self.index.scan([predicate]).filter(near, ~pl.col("literal")).collect(engine="streaming")
 

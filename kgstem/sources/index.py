@@ -40,7 +40,7 @@ class Index:
         """Set this to see only these named graphs."""
         self._held: dict[str, list[pl.DataFrame]] = defaultdict(list)
         self._spilled: dict[str, list[Path]] = defaultdict(list)
-        self._room = BASE_BYTES
+        self._room: float = BASE_BYTES
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._files = 0
 
@@ -48,19 +48,19 @@ class Index:
         if self._folder:
             self._folder.cleanup()
 
-    def add(self, triples: pl.DataFrame, entities: float) -> None:
-        """Take a batch of triples, in which about this many entities were seen."""
-        self._room += int(entities * BYTES_PER_ENTITY)
-        hashed = triples.with_columns(s=node_of(pl.col("subject")), o=node_of(pl.col("object"), pl.col("literal")))
-        hashed = hashed.select("predicate", *(name for name in EDGES if name in hashed.columns))
-        for (predicate,), group in hashed.partition_by("predicate", as_dict=True, include_key=False).items():
-            edges = self._trimmed(str(predicate), group)
-            size = edges.estimated_size() + 16 * len(edges) * (edges.width - 3)
-            if size <= self._room:
-                self._room -= int(size)
-                self._held[str(predicate)].append(edges)
-            else:
-                self._spilled[str(predicate)].append(self._spill(edges))
+    def add(self, predicate: str, triples: pl.DataFrame, entities: float) -> None:
+        """Take some triples of one predicate, in which about this many entities were seen."""
+        self._room += entities * BYTES_PER_ENTITY
+        texts = self._needed_texts(predicate, triples)
+        edges = triples.select(
+            "literal", *texts, s=node_of(pl.col("subject")), o=node_of(pl.col("object"), pl.col("literal"))
+        )
+        size = edges.estimated_size() + 16 * len(edges) * len(texts)  # The estimate leaves out each text's view.
+        if size <= self._room:
+            self._room -= size
+            self._held[predicate].append(copied(edges))
+        else:
+            self._spilled[predicate].append(self._spill(edges))
 
     @property
     def predicates(self) -> set[str]:
@@ -86,16 +86,13 @@ class Index:
             tables.append(self._visible(pl.concat(parts)).with_columns(predicate=pl.lit(predicate)))
         return pl.concat(tables)
 
-    def _trimmed(self, predicate: str, edges: pl.DataFrame) -> pl.DataFrame:
-        """Only the text that is needed."""
-        kept = [edges["s"], edges["o"], edges["literal"]]
-        subjects = predicate in self.spelled.subjects or None in self.spelled.subjects
-        if subjects:
-            kept.append(edges["subject"])
-        if predicate in self.spelled.objects or None in self.spelled.objects or edges["literal"].any():
-            kept.append(edges["object"])
-        origins = ["graph", "file"] if subjects else ["graph"] if self.by_graph else []
-        return copied(pl.DataFrame(kept + [edges[name] for name in origins if name in edges and edges[name].count()]))
+    def _needed_texts(self, predicate: str, triples: pl.DataFrame) -> list[str]:
+        names = ["graph"] if self.by_graph else []
+        if predicate in self.spelled.subjects or None in self.spelled.subjects:
+            names = ["subject", "graph", "file"]
+        if predicate in self.spelled.objects or None in self.spelled.objects or triples["literal"].any():
+            names.append("object")
+        return [name for name in names if name in triples and triples[name].count()]
 
     def _gathered(self, predicate: str) -> pl.DataFrame:
         held = self._held[predicate]

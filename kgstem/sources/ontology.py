@@ -34,6 +34,7 @@ AXIOM_TYPES = (_UNIQUE, _ALL_DISJOINT)
 _COLUMNS = ("subject", "predicate", "object")
 
 
+@functools.lru_cache(maxsize=4096)
 def twins(iri: str) -> tuple[str, ...]:
     """Every spelling of the IRI that is met in practice, the usual one first."""
     for namespaces in _TWIN_NAMESPACES:
@@ -50,12 +51,12 @@ def is_axiom() -> pl.Expr:
 
 def load_ontology(axioms: pl.DataFrame, options: ReadOptions) -> "Ontology":
     """The axioms among a source's triples, and those in the files that the options name."""
-    return Ontology(pl.concat([axioms.filter(is_axiom()).select(_COLUMNS), *given_axioms(options)]))
+    return Ontology(pl.concat([axioms.filter(is_axiom()).select(_COLUMNS).cast(pl.String), *given_axioms(options)]))
 
 
 def given_axioms(options: ReadOptions) -> list[pl.DataFrame]:
     return [
-        batch.filter(is_axiom(), ~pl.col("literal")).select(_COLUMNS)
+        batch.filter(is_axiom(), ~pl.col("literal")).select(_COLUMNS).cast(pl.String)
         for path in listed(options.get("ontologies"))
         for batch in stream_files(Path(path), options, (*AXIOM_PREDICATES, TYPE), Counter())
     ]

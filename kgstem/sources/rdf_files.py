@@ -13,7 +13,7 @@ from kgstem.options import ReadOptions
 from kgstem.sources.limits import MAX_LITERAL_BYTES
 from kgstem.sources.ntriples import split_lines
 from kgstem.sources.syntaxes import BLOCK_BYTES, SYNTAXES, Block, read_blocks, syntax_of, too_long
-from kgstem.sources.validation import regular_lines
+from kgstem.sources.validation import IS_FACT, read_odd_lines, tidy
 
 MAX_THREADS = 6
 
@@ -21,23 +21,18 @@ MAX_THREADS = 6
 def stream_files(
     source: Path, options: ReadOptions, predicates: Collection[str] | None, skipped: Counter[str]
 ) -> Iterator[pl.DataFrame]:
-    """Batches of TRIPLES. In a folder of several files, the column `file` says which one holds the triple."""
+    """Batches of TRIPLES, in which `predicate` is categorical.
+
+    In a folder of several files, the column `file` says which one holds the triple.
+    """
     paths = rdf_files(source)
-    wanted = None if predicates is None else list(predicates)
 
     def parse(blocks: list[Block]) -> tuple[pl.DataFrame, int]:
-        checked = [regular_lines(block, options.get("skip_invalid", False)) for block in blocks]
-        lines = pl.concat([lines for lines, _ in checked], rechunk=True).to_frame()
-        places = pl.Series(range(len(blocks))).repeat_by(pl.Series([len(lines) for lines, _ in checked]))
-        triples = split_lines(lines.with_columns(block=places.explode().drop_nulls()), wanted)
-        oversized = triples.filter(pl.col("object").str.len_bytes() > MAX_LITERAL_BYTES)
-        if len(oversized):
-            raise too_long(f"{blocks[oversized['block'][0]].path}: <{oversized['subject'][0]}>")
-        triples = _scope_blank_nodes(triples, blocks)
+        triples, invalid = _parse(blocks, predicates, options.get("skip_invalid", False))
         if len(paths) > 1:
             names = pl.Series([block.path.relative_to(source).as_posix() for block in blocks])
             triples = triples.with_columns(file=names.gather(triples["block"]))
-        return triples.drop("block"), sum(count for _, count in checked)
+        return triples.drop("block"), invalid
 
     def result(job: Future[tuple[pl.DataFrame, int]]) -> pl.DataFrame:
         triples, invalid = job.result()
@@ -70,6 +65,25 @@ def rdf_files(source: Path) -> list[Path]:
             ".csv, .tsv or .parquet. Compressed files add .gz, .bz2 or .xz."
         )
     return [source]
+
+
+def _parse(blocks: list[Block], predicates: Collection[str] | None, skip_invalid: bool) -> tuple[pl.DataFrame, int]:
+    """The triples, each with the number of its `block`, and how many lines were skipped."""
+    blocks, invalid = map(list, zip(*(tidy(block, skip_invalid) for block in blocks), strict=True))
+    triples, odd = split_lines(b"".join(block.content for block in blocks), predicates)
+    starts = pl.Series([0, *(block.content.count(b"\n") for block in blocks[:-1])], dtype=pl.UInt32).cum_sum()
+    owner = pl.lit(starts).search_sorted(pl.col("line"), side="right") - 1 if len(blocks) > 1 else pl.lit(0, pl.UInt32)
+    tables = [triples.with_columns(block=owner)]
+    for (place,), lines in odd.filter(IS_FACT).with_columns(block=owner).group_by("block", maintain_order=True):
+        lines = lines.select(pl.col("line") - starts[place], "text")
+        mended, bad = read_odd_lines(blocks[place], lines, predicates, skip_invalid)
+        tables += [table.with_columns(block=pl.lit(place, pl.UInt32)) for table in mended]
+        invalid.append(bad)
+    triples = pl.concat(tables).drop("line")
+    if (sizes := triples["object"].str.len_bytes()).gt(MAX_LITERAL_BYTES).any():
+        longest = triples.row(sizes.arg_max(), named=True)
+        raise too_long(f"{blocks[longest['block']].path}: <{longest['subject']}>")
+    return _scope_blank_nodes(triples, blocks), sum(invalid)
 
 
 def _packed(blocks: Iterable[Block]) -> Iterator[list[Block]]:

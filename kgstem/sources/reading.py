@@ -43,8 +43,10 @@ class OpenSource:
         return self._table
 
     def stream(self, predicates: Collection[str] | None) -> Iterator[pl.DataFrame]:
-        batches = self._batches or (self._parse_and_keep() if self._keep else self._parse(predicates))
-        for batch in batches:
+        if not self._keep:
+            yield from self._parse(predicates)
+            return
+        for batch in self._batches or self._parse_and_keep():
             yield batch if predicates is None else batch.filter(pl.col("predicate").is_in(list(predicates)))
 
     def _parse(self, predicates: Collection[str] | None) -> Iterator[pl.DataFrame]:
@@ -143,7 +145,7 @@ def read_triples(
     if is_table(opened):
         raise KgstemError(f"{opened.name} is a table, and this needs RDF.")
     wanted = None if predicates is None else {*predicates, *ledger.PREDICATES}
-    batches = (batch.select(TRIPLES.names()) for batch in opened.stream(wanted))
+    batches = (batch.select(TRIPLES.names()).cast(TRIPLES) for batch in opened.stream(wanted))
     triples = ledger.without_published(
         pl.concat([TRIPLES.to_frame(), *(batches if wanted is None else map(copied, batches))])
     )

@@ -17,7 +17,7 @@ from kgstem.sources.syntaxes import too_long
 from kgstem.sources.table_ids import find_columns, find_id_column, read_ids, without_clashes
 from kgstem.sources.tables import Table, as_text
 from kgstem.sources.traversal import last_steps
-from kgstem.sources.values import distinct, geo_values
+from kgstem.sources.values import distinct, geo_values, sorted_order
 
 _LATITUDES = ("lat", "latitude")
 _LONGITUDES = ("lon", "long", "lng", "longitude")
@@ -43,7 +43,7 @@ def records_from_table(table: Table, side: Side, options: ReadOptions, part: Par
     if part:
         rows = rows.filter(in_part(rows["id"], part))
         skipped = Counter() if part[0] else skipped
-    rows = rows.sort("id")
+    rows = rows[sorted_order(rows["id"])]
     numbers = rows["id"].rle_id() if repeated else pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
     entities = rows["id"].unique(maintain_order=True) if repeated else rows["id"]
 

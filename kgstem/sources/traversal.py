@@ -78,7 +78,8 @@ class Traversal:
         else:
             edges = edges.select(node="s", to="o", value="object", literal="literal")
         here = here.select("row", "node")
-        if edges["node"].n_unique() < len(edges):
+        # Routes multiply only where several reach one node and several leave it.
+        if here["node"].n_unique() < len(here) and edges["node"].n_unique() < len(edges):
             here, edges = here.unique(), edges.unique(["node", "to"])
             fan_out = here.join(edges["node"].value_counts(), on="node")["count"].cast(pl.Int64)
             _check_routes(int(fan_out.sum()) - len(here) - len(edges), predicates)

@@ -1,7 +1,9 @@
-"""Checking a block's lines in bulk. pyoxigraph rewrites the unusual ones, and says what is wrong with the bad ones."""
+"""Lines that are not regular. pyoxigraph rewrites the unusual ones, and says what is wrong with the bad ones."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 
 import polars as pl
 import pyoxigraph
@@ -10,73 +12,97 @@ from pyoxigraph import RdfFormat
 from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.mapping.names import is_iri, local_name
-from kgstem.sources.ntriples import REGULAR_LINE
+from kgstem.sources.ntriples import split_lines
 from kgstem.sources.syntaxes import BLOCK_BYTES, Block, reason
 
-_NOT_A_FACT = r"^\s*(#|$)|^\S+ \S+ <<\("
-"""Blank lines, comments, and statements about statements."""
+IS_FACT = ~pl.col("text").str.contains(r"^\s*(#|$)|^\S+ \S+ <<\(")
+"""Not a blank line, a comment, or a statement about a statement."""
 _ADVICE = "Correct it, or give --skip-invalid to skip and count such lines."
 
 
-def regular_lines(block: Block, skip_invalid: bool) -> tuple[pl.Series, int]:
-    """The block's statements as regular lines, and how many were skipped."""
-    lines = _lines(block, skip_invalid)
-    regular = lines.str.contains(REGULAR_LINE)
-    if regular.all(ignore_nulls=False):
-        return lines, 0
-    odd = lines.to_frame().with_row_index().filter(~regular, ~lines.str.contains(_NOT_A_FACT))
-    rewritten, bad = _rewrite(odd, skip_invalid) if block.offset is not None else ([], odd["index"].to_list())
-    if bad and not skip_invalid:
-        raise _fault(block, bad[0], lines[bad[0]])
-    return pl.concat([lines.filter(regular), *rewritten]), len(bad) + lines.null_count()
+def tidy(block: Block, skip_invalid: bool) -> tuple[Block, int]:
+    """The block as UTF-8 with a plain newline after each line, and how many lines were emptied to make it so."""
+    content = block.content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block.content else block.content
+    content += b"" if content.endswith(b"\n") else b"\n"
+    if _is_utf8(content):
+        return replace(block, content=content), 0
+    lines = content.split(b"\n")
+    bad = {place for place, line in enumerate(lines) if not _is_utf8(line)}
+    if not skip_invalid:
+        raise KgstemError(f"{_place(block, min(bad))}: not UTF-8. Save the file as UTF-8.")
+    return replace(block, content=b"\n".join(b"" if n in bad else line for n, line in enumerate(lines))), len(bad)
 
 
-def _lines(block: Block, skip_invalid: bool) -> pl.Series:
-    """Null for a line that is not UTF-8."""
-    with suppress(pl.exceptions.ComputeError):
-        return pl.read_lines(block.content).to_series().rechunk()
-    lines: list[str | None] = []
-    for line in block.content.splitlines():
-        try:
-            lines.append(line.decode())
-        except UnicodeDecodeError as error:
+def read_odd_lines(
+    block: Block, odd: pl.DataFrame, predicates: Collection[str] | None, skip_invalid: bool
+) -> tuple[list[pl.DataFrame], int]:
+    """The triples on these lines of the block, and how many lines were skipped."""
+    if block.offset is None:  # pyoxigraph wrote these lines, so they are odd only by being bad.
+        good, bad = [], odd
+    else:
+        good, bad = _rewrite(odd, predicates, skip_invalid)
+    if len(bad) and not skip_invalid:
+        raise _fault(block, bad["line"][0], bad["text"][0])
+    return good, len(bad)
+
+
+def _is_utf8(content: bytes) -> bool:
+    return content.isascii() or not pl.Series([content]).cast(pl.String, strict=False).has_nulls()
+
+
+def _rewrite(
+    odd: pl.DataFrame, predicates: Collection[str] | None, skip_invalid: bool
+) -> tuple[list[pl.DataFrame], pl.DataFrame]:
+    """The triples, and the lines that cannot be made regular."""
+    if (content := _canonical("\n".join(odd["text"]))) is not None:
+        triples, still_odd = split_lines(content, predicates)
+        if still_odd.filter(IS_FACT).is_empty():
+            return [triples], odd.clear()
+    good, bad = [], []
+    for place, text in enumerate(odd["text"]):
+        if (content := _canonical(text)) and _has_sound_iris(content.decode()):
+            good.append(content)
+        else:
+            bad.append(place)
             if not skip_invalid:
-                place = _place(block, len(lines))
-                raise KgstemError(f"{place}: not UTF-8. Save the file as UTF-8.") from error
-            lines.append(None)
-    return pl.Series("line", lines, pl.String)
+                break
+    triples, still_odd = split_lines(b"".join(good) or b"\n", predicates)
+    return [triples], pl.concat(
+        [odd[bad], still_odd.filter(IS_FACT).with_columns(line=odd[0, "line"]).cast(odd.schema)]
+    )
 
 
-def _rewrite(odd: pl.DataFrame, skip_invalid: bool) -> tuple[list[pl.Series], list[int]]:
-    """Regular lines, and the places of those that cannot be made so, found by halving."""
+def _canonical(text: str) -> bytes | None:
     with suppress(SyntaxError, MemoryError):
-        quads = pyoxigraph.parse("\n".join(odd["line"]), RdfFormat.N_QUADS, lenient=True)
-        content = pyoxigraph.serialize(quads, format=RdfFormat.N_QUADS) or b""
-        lines = pl.Series("line", content.decode().split("\n"))
-        lines = lines.filter(~lines.str.contains(_NOT_A_FACT))
-        if lines.str.contains(REGULAR_LINE).all():
-            return [lines], []
-    if len(odd) == 1:
-        return [], [odd["index"][0]]
-    good, bad = _rewrite(odd[: len(odd) // 2], skip_invalid)
-    if bad and not skip_invalid:
-        return good, bad
-    more_good, more_bad = _rewrite(odd[len(odd) // 2 :], skip_invalid)
-    return good + more_good, bad + more_bad
+        quads = pyoxigraph.parse(text, RdfFormat.N_QUADS, lenient=True)
+        return pyoxigraph.serialize(quads, format=RdfFormat.N_QUADS) or b"\n"
+    return None
+
+
+def _has_sound_iris(line: str) -> bool:
+    return _bad_iri(line) is None or " <<( " in line
+
+
+def _bad_iri(line: str) -> str | None:
+    terms = re.finditer(r'"[^"\\]*(?:\\.[^"\\]*)*"|<(.*?)(?:>(?= )|$)', line, re.DOTALL)
+    return next((term[1] for term in terms if term[1] is not None and not is_iri(term[1])), None)
 
 
 def _fault(block: Block, index: int, line: str) -> KgstemError:
-    terms = re.findall(r'"(?:[^"\\]|\\.)*"|<(.*?)(?:>(?= )|$)', line)
-    if block.offset is None and (iri := next((term for term in terms if term and not is_iri(term)), None)):
-        return KgstemError(f"{_place_of_text(block, iri)}: <{iri[:200]}> is not a valid IRI. {_ADVICE}")
-    problem = f"cannot read `{line[:200]}`"
+    if block.offset is None and (iri := _bad_iri(line)):
+        return KgstemError(f"{_place_of_text(block, iri)}: <{_shown(iri)}> is not a valid IRI. {_ADVICE}")
+    problem = "not a valid statement"
     try:
         list(pyoxigraph.parse(line + "\n", RdfFormat.N_QUADS))
     except SyntaxError as error:
-        problem = f"{reason(error).rstrip('.')} in `{line[:200]}`"
+        problem = reason(error).rstrip(".")
     except MemoryError:
         pass
-    return KgstemError(f"{_place(block, index)}: {problem}. {_ADVICE}")
+    return KgstemError(f"{_place(block, index)}: {_shown(problem)} in `{_shown(line)}`. {_ADVICE}")
+
+
+def _shown(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in text[:200])
 
 
 def _place(block: Block, index: int) -> str:

@@ -1,5 +1,8 @@
 """What counts as a field's value, whatever the source."""
 
+import os
+
+import numpy as np
 import polars as pl
 
 from kgstem.errors import KgstemError
@@ -11,13 +14,24 @@ IRI_KINDS = ("identifier", "category")
 """The kinds for which an IRI can be a value. For the others it is a node on the way to one."""
 
 
+def sorted_order(ids: pl.Series) -> pl.Series:
+    """`arg_sort`, several times faster for IRIs: the eight bytes after their common start decide most places."""
+    common = len(os.path.commonprefix([str(ids.min()).encode(), str(ids.max()).encode()]))
+    key = (pl.first().cast(pl.Binary).bin.slice(common, 8) + bytes(8)).bin.head(8)
+    return (
+        ids.to_frame()
+        .select(pl.arg_sort_by(key.bin.reinterpret(dtype=pl.UInt64, endianness="big").alias("key"), pl.first()))
+        .to_series()
+    )
+
+
 def has_text(column: str) -> pl.Expr:
     return pl.col(column).str.strip_chars_start().str.len_bytes() > 0
 
 
 def distinct(table: pl.DataFrame, field: Field, ids: pl.Series) -> pl.DataFrame:
     """One line for each value of an entity, within the limit."""
-    if table["row"].n_unique() == len(table):
+    if np.bincount(table["row"].to_numpy(), minlength=1).max() <= 1:
         return table
     table = table.unique()
     limit = MAX_LINKS if field.kind in ("category", "description") else MAX_VALUES

@@ -1,0 +1,123 @@
+"""A knowledge base as the annotator sees it, read through a mapping."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from kgstem import progress, sources
+from kgstem.annotation.twins import find_twins
+from kgstem.errors import KgstemError
+from kgstem.mapping import Side, load_mapping
+from kgstem.options import ReadOptions
+from kgstem.sources.records import VALUES, Records
+from kgstem.vocabulary import PREFIXES
+
+_LINK_FIELDS = ("related", "category", "broader", "type", "redirect")
+FIELDS = ("label", "alias", "description", "context", "geo", *_LINK_FIELDS)
+_SCHEMA_TERMS = [PREFIXES["rdf"] + "Property", PREFIXES["rdfs"] + "Class", PREFIXES["skos"] + "ConceptScheme"] + [
+    PREFIXES["owl"] + name for name in ("Class", "Ontology", "ObjectProperty", "DatatypeProperty", "AnnotationProperty")
+]
+
+
+@dataclass(frozen=True)
+class KnowledgeBase:
+    entities: pl.DataFrame
+    """Sorted by `iri`, and numbered by `entity`, with a `label`, a `description`, a `context` and `types`."""
+    names: pl.DataFrame
+    """`entity`, `name`, and whether it is an `alias`."""
+    links: pl.DataFrame
+    """`page` and `entity`: the first links to the second."""
+    categories: pl.DataFrame
+    """`entity` and `category`."""
+    broader: pl.DataFrame
+    """`category` and `parent`."""
+    category_names: pl.DataFrame
+    """`category` and `name`."""
+    numbers: pl.DataFrame
+    """The `entity` that each `iri` stands for, redirects and twins included."""
+
+
+def read_knowledge(source: Any, mapping: Any, options: ReadOptions) -> KnowledgeBase:
+    side = load_side(source, mapping, "label")
+    if unused := sorted(set(side.fields) - set(FIELDS)):
+        progress.note(f"Not used: the fields {', '.join(unused)}. `kgstem topic` reads: {', '.join(FIELDS)}.")
+    # Links are IRIs, which only some kinds of field read.
+    fields = {
+        name: replace(field, kind="category") if name in _LINK_FIELDS else field
+        for name, field in side.fields.items()
+        if name in FIELDS
+    }
+    records = sources.read(source, replace(side, fields=fields), options)
+    for cause, count in records.skipped.items():
+        if count:
+            progress.note(f"Skipped {count:,} {cause}.")
+    knowledge = _arrange(records)
+    if knowledge.entities.is_empty():
+        raise KgstemError(f"{sources.describe(source)} has no entity with a label. Give the label's path with -m.")
+    return knowledge
+
+
+def load_side(source: Any, mapping: Any, needed: str) -> Side:
+    side = load_mapping("topic" if mapping is None else mapping, prefixes=sources.declared_prefixes([source])).source
+    if needed not in side.fields:
+        raise KgstemError(f"The mapping needs a field called {needed}. It has: {', '.join(side.fields)}.")
+    return side
+
+
+def _arrange(records: Records) -> KnowledgeBase:
+    values = {
+        name: records.values.get(name, VALUES.to_frame())
+        .select(iri=pl.lit(records.ids).gather("row"), value=pl.col("value").str.strip_chars())
+        .filter(pl.col("value") != "")
+        .sort("iri", "value")
+        for name in FIELDS
+        if name != "geo"
+    }
+    categories = pl.concat([values["category"]["value"], values["broader"]["iri"], values["broader"]["value"]])
+    schema_terms = values["type"].filter(pl.col("value").is_in(_SCHEMA_TERMS))["iri"]
+    labels = values["label"].filter(~_among(pl.concat([schema_terms, values["redirect"]["iri"]])))
+    if values["category"].is_empty():
+        # A thesaurus: its concepts are the entities, and each is its own category.
+        values["category"] = labels.filter(_among(categories)).select("iri", value="iri")
+    else:
+        concepts = values["type"].filter(value=PREFIXES["skos"] + "Concept")["iri"]
+        labels = labels.filter(~_among(pl.concat([categories, concepts])))
+
+    twins = find_twins(labels, records)
+    entities = labels.filter(~_among(twins["iri"])).unique("iri", keep="first", maintain_order=True)
+    entities = entities.rename({"value": "label"}).with_row_index("entity")
+    numbers = _with_stand_ins(entities.select("iri", "entity"), twins)
+    own = {name: frame.join(numbers, on="iri").select("entity", "value") for name, frame in values.items()}
+    own = {name: frame.unique().sort("entity", "value") for name, frame in own.items()}
+    numbers = _with_stand_ins(numbers, values["redirect"])
+    links = own["related"].select(page="entity", iri="value").join(numbers, on="iri").select("page", "entity")
+    return KnowledgeBase(
+        entities=_described(entities, own),
+        names=pl.concat(own[name].select("entity", name="value", alias=name == "alias") for name in ("label", "alias")),
+        links=links.filter(pl.col("page") != pl.col("entity")).unique().sort("page", "entity"),
+        categories=own["category"].rename({"value": "category"}),
+        broader=values["broader"].select(category="iri", parent="value"),
+        category_names=values["label"].filter(_among(categories)).select(category="iri", name="value"),
+        numbers=numbers,
+    )
+
+
+def _with_stand_ins(numbers: pl.DataFrame, stand_ins: pl.DataFrame) -> pl.DataFrame:
+    found = stand_ins.join(numbers, left_on="value", right_on="iri", maintain_order="left")
+    return pl.concat([numbers, found.unique("iri", keep="first").select("iri", "entity")])
+
+
+def _described(entities: pl.DataFrame, own: dict[str, pl.DataFrame]) -> pl.DataFrame:
+    # DBpedia's comment is the start of its abstract.
+    repeated = pl.col("value").shift(-1).str.starts_with(pl.col("value")) & (pl.col("entity").diff(-1) == 0)
+    descriptions = own["description"].filter(~repeated.fill_null(False))
+    for name, values in (("description", descriptions), ("context", own["context"]), ("types", own["type"])):
+        gathered = values.group_by("entity").agg(pl.col("value").alias(name))
+        entities = entities.join(gathered, on="entity", how="left", maintain_order="left")
+    texts = pl.col("description", "context").list.join("\n\n").fill_null("")
+    return entities.with_columns(texts, pl.col("types").fill_null([]))
+
+
+def _among(iris: pl.Series) -> pl.Expr:
+    return pl.col("iri").is_in(iris.implode())

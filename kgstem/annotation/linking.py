@@ -1,0 +1,104 @@
+"""Documents in, annotations out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from kgstem import progress
+from kgstem.annotation.candidates import USE, find_candidates
+from kgstem.annotation.corpus import text_batches
+from kgstem.annotation.documents import Document
+from kgstem.annotation.model import TopicModel
+from kgstem.annotation.passages import passage_spans
+from kgstem.annotation.spotting import excerpts
+from kgstem.arrays import in_threads
+from kgstem.errors import KgstemError
+
+_SPANS = pl.Schema({"document": pl.UInt32, "start": pl.Int64, "end": pl.Int64})
+_FOUND = pl.Schema(
+    {**_SPANS, "exact": pl.String, "entity": pl.UInt32, "confidence": pl.Float64, "runner_up": pl.Float64}
+)
+
+
+def link_documents(model: TopicModel, documents: Sequence[Document], confidence: float | None) -> pl.DataFrame:
+    """`document` (its number), `start`, `end`, `exact`, `entity`, `iri`, `confidence` and `runner_up`, in text order.
+
+    By default, spotted mentions must reach the method's threshold, and given ones all get their best sense.
+    """
+    if confidence is not None and not 0 <= confidence <= 1:
+        raise KgstemError(f"The confidence must be between 0 and 1, not {confidence}.")
+    texts = [document.text for document in documents]
+    spans = ((number, *span) for number, text in enumerate(texts) for span in passage_spans(text))
+    passages = pl.DataFrame(spans, _SPANS, orient="row")
+    is_given = pl.Series([document.mentions is not None for document in documents], dtype=pl.Boolean)
+    passages = passages.with_columns(
+        content=excerpts(passages.rename({"document": "text"}), texts), given=is_given[passages["document"]]
+    )
+    spans = ((number, *span) for number, document in enumerate(documents) for span in document.mentions or ())
+    mentions = pl.DataFrame(spans, _SPANS, orient="row")
+    mentions = mentions.with_columns(exact=excerpts(mentions.rename({"document": "text"}), texts))
+
+    def link(batch: pl.DataFrame) -> pl.DataFrame:
+        if batch["given"][0]:
+            return _disambiguate(model, batch, mentions).filter(pl.col("confidence") >= (confidence or 0))
+        return _spot(model, batch).filter(
+            pl.col("confidence") >= (model.scorer.threshold if confidence is None else confidence)
+        )
+
+    batches = [
+        part[batch] for part in passages.partition_by("given") if len(part) for batch in text_batches(part["content"])
+    ]
+    found = [_FOUND.to_frame()]
+    with progress.stage("Annotating") as advance:
+        for done, part in enumerate(in_threads(link, batches), 1):
+            found.append(part)
+            advance(done / len(batches))
+    own_id = pl.lit(pl.Series([str(document.id) for document in documents], dtype=pl.String)).gather("document")
+    return (
+        pl.concat(found)
+        .join(model.entities.select("entity", "iri"), on="entity")
+        .filter((pl.col("iri") != own_id) | pl.lit(is_given).gather("document"))
+        .sort("document", "start", "end")
+    )
+
+
+def _spot(model: TopicModel, passages: pl.DataFrame) -> pl.DataFrame:
+    spots, candidates = find_candidates(model.index, passages["content"])
+    if candidates.is_empty():
+        return _FOUND.to_frame()
+    chosen = model.scorer.choose(candidates)
+    chosen = chosen.select(*USE, "entity", "runner_up", "words", confidence=model.scorer.confidence(chosen))
+    spots = _without_overlaps(spots.join(chosen, on=USE))
+    offset = pl.lit(passages["start"]).gather("text")
+    return _conform(
+        spots.with_columns(pl.col("start", "end") + offset, document=pl.lit(passages["document"]).gather("text"))
+    )
+
+
+def _disambiguate(model: TopicModel, passages: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
+    places = passages.with_row_index("text").select("text", "document", "start", limit="end")
+    placed = mentions.sort("start").join_asof(places.sort("start"), on="start", by="document", check_sortedness=False)
+    placed = placed.filter(pl.col("start") < pl.col("limit"))
+    spots, candidates = find_candidates(model.index, passages["content"], placed)
+    if candidates.is_empty():
+        return _FOUND.to_frame()
+    chosen = model.scorer.choose(candidates).select(*USE, "entity", "runner_up", confidence="sense_probability")
+    return _conform(spots.join(chosen, on=USE).with_columns(document=pl.lit(passages["document"]).gather("text")))
+
+
+def _without_overlaps(spots: pl.DataFrame) -> pl.DataFrame:
+    """Where spots overlap, keep the surer and longer. No threshold takes part, so raising it only removes links."""
+    spots = spots.sort(-pl.col("confidence") * pl.col("words"), "text", "start", "end")
+    shift = spots["text"].to_numpy().astype(np.int64) * (spots["end"].to_numpy().max() + 1)
+    starts, ends = spots["start"].to_numpy() + shift, spots["end"].to_numpy() + shift
+    taken, kept = bytearray(int(ends.max())), []
+    for number, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            kept.append(number)
+    return spots[kept]
+
+
+def _conform(found: pl.DataFrame) -> pl.DataFrame:
+    return found.select(_FOUND.names()).cast(_FOUND).with_columns(pl.col("confidence", "runner_up").round(4))

@@ -1,0 +1,102 @@
+"""Learning to rank and prune from the KB's own pages, each seen as a document that the KB does not hold."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from kgstem import progress
+from kgstem.annotation.candidates import USE, find_candidates
+from kgstem.annotation.corpus import Corpus
+from kgstem.annotation.features import pruning_features, ranking_features
+from kgstem.annotation.index import Index, without_pages
+from kgstem.annotation.knowledge import KnowledgeBase
+from kgstem.annotation.passages import passage_spans
+from kgstem.annotation.scorers import Learned, choose_by
+from kgstem.arrays import in_threads
+from kgstem.matching.learners import Network
+
+MIN_PAGES = 200
+MAX_PAGES = 6000
+_MIN_LINKS = 3
+_MIN_EXAMPLES = 30
+_MAX_FOLDS = 10
+_HELD_SHARE = 0.07
+_CALIBRATION_PAGES = 300
+
+
+def learn(knowledge: KnowledgeBase, corpus: Corpus, index: Index) -> Learned | None:
+    """None when the KB's descriptions hold too few links."""
+    pages = _pages(knowledge, corpus, index)
+    if len(pages) < MIN_PAGES:
+        return None
+    topical = pages.filter(pl.col("topic") == pl.col("topic").max())["page"]
+    is_reserved = pl.col("text").is_in(topical.head(min(_CALIBRATION_PAGES, len(topical) // 3)).implode())
+    with progress.stage("Gathering examples"):
+        candidates = _examples(knowledge, corpus, index, pages["page"])
+    if candidates.is_empty():
+        return None
+    # A page never links to itself, which says nothing about other documents.
+    is_other = pl.col("entity") != pl.col("text")
+    anchors = corpus.anchors.select("exact", "entity", text="page")
+
+    with progress.stage("Learning to rank and prune"):
+        linked = candidates.filter(is_other, ~is_reserved).join(anchors, on=USE, how="semi", maintain_order="left")
+        ranker = _fit(ranking_features(linked), _among(linked, anchors, [*USE, "entity"]), hidden=32, members=2)
+        if ranker is None:
+            return None
+        chosen = choose_by(ranker, candidates).filter(is_other)
+        features, labels = pruning_features(chosen), _among(chosen, anchors, ["text", "entity"])
+        reserved = chosen.select(is_reserved).to_series().to_numpy()
+        pruner = _fit(features[~reserved], labels[~reserved], hidden=48, members=4)
+    if pruner is None:
+        return None
+    return _calibrated(Learned(ranker, pruner), features[reserved], labels[reserved])
+
+
+def _pages(knowledge: KnowledgeBase, corpus: Corpus, index: Index) -> pl.DataFrame:
+    """The topic's pages first. Those whose links are mostly outside their text, in boxes and tables, come last."""
+    placed = corpus.anchors.group_by("page").len("placed").filter(pl.col("placed") >= _MIN_LINKS)
+    return (
+        placed.join(knowledge.links.group_by("page").len("all"), on="page")
+        .sort("page")
+        .pipe(lambda pages: pages[np.random.default_rng(0).permutation(len(pages))])
+        .with_columns(topic=pl.lit(index.entities["topic"]).gather("page") > 0)
+        .sort(~pl.col("topic"), 2 * pl.col("placed") < pl.col("all"), maintain_order=True)
+        .head(MAX_PAGES)
+    )
+
+
+def _examples(knowledge: KnowledgeBase, corpus: Corpus, index: Index, pages: pl.Series) -> pl.DataFrame:
+    """The candidates in each page's first passage, with `text` as the page's number."""
+    folds = min(_MAX_FOLDS, int(len(pages) / (_HELD_SHARE * len(knowledge.entities))) + 2)
+
+    def gather(fold: int) -> pl.DataFrame:
+        held = pages.gather_every(folds, fold)
+        texts = pl.Series([text[: next(passage_spans(text))[1]] for text in knowledge.entities["description"][held]])
+        _, candidates = find_candidates(without_pages(index, corpus, held), texts)
+        return candidates.with_columns(text=pl.lit(held).gather("text"))
+
+    found = [part for part in in_threads(gather, range(folds)) if len(part)]
+    return pl.concat(found) if found else pl.DataFrame()
+
+
+def _among(rows: pl.DataFrame, anchors: pl.DataFrame, keys: list[str]) -> np.ndarray:
+    known = anchors.select(keys).unique().with_columns(found=True)
+    return rows.select(keys).join(known, on=keys, how="left", maintain_order="left")["found"].is_not_null().to_numpy()
+
+
+def _fit(features: np.ndarray, labels: np.ndarray, hidden: int, members: int) -> Network | None:
+    if min(labels.sum(), (~labels).sum()) < _MIN_EXAMPLES:
+        return None
+    epochs = int(np.clip(800_000 // len(labels), 4, 100))
+    return Network.fit(features, labels, hidden=(hidden,), members=members, epochs=epochs)
+
+
+def _calibrated(scorer: Learned, features: np.ndarray, labels: np.ndarray) -> Learned:
+    from sklearn.linear_model import LogisticRegression
+
+    if min(labels.sum(), (~labels).sum()) < _MIN_EXAMPLES:
+        return scorer
+    platt = LogisticRegression().fit(scorer.pruner.log_odds(features)[:, None], labels)
+    return replace(scorer, slope=round(platt.coef_.item(), 4), shift=round(platt.intercept_.item(), 4))

@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from kgstem.cli.options import READ, Source, with_options
+
+READ_TEXT = {name: READ[name] for name in ("classes", "from_graphs", "id_column", "base", "contexts", "skip_invalid")}
+
+
+@with_options(READ_TEXT)
+def command(
+    kb: Source,
+    output: Annotated[Path, Option("-o", "--output", help="Where the model goes.", metavar="MODEL")],
+    mapping: Annotated[str | None, Option("-m", "--mapping", help="A YAML file. Default: topic.")] = None,
+    anchors: Annotated[Path | None, Option(help="A TSV of surface form, IRI and count.", metavar="FILE")] = None,
+    root: Annotated[
+        list[str] | None, Option(help="A root category's IRI or name; repeatable.", metavar="CATEGORY")
+    ] = None,
+    docs: Annotated[
+        list[str] | None, Option(help="The topic's documents: a file or folder; repeatable.", metavar="FILES")
+    ] = None,
+    filters: Annotated[
+        list[str] | None,
+        Option("--filter", help="category, cosine, kl or js; repeatable. Default: all with an input.", metavar="NAME"),
+    ] = None,
+    depth: Annotated[int | None, Option(help="The most steps from a root. Default: 3.", metavar="N")] = None,
+    min_cosine: Annotated[float | None, Option(help="The cosine filter's threshold.", metavar="X")] = None,
+    max_divergence: Annotated[float | None, Option(help="The kl or js filter's threshold.", metavar="X")] = None,
+    size: Annotated[int | None, Option(help="Find thresholds that keep about this many entities.", metavar="N")] = None,
+    prior: Annotated[bool, Option("--prior", help="Keep every entity, and count the topic as evidence.")] = False,
+    method: Annotated[
+        str | None,
+        Option(help="Default: learned if the KB has enough links, else names.", metavar="learned|tagme|names"),
+    ] = None,
+    export: Annotated[
+        Path | None, Option(help="Write the topical KB to this .nt or .ttl file.", metavar="FILE")
+    ] = None,
+    plots: Annotated[Path | None, Option(help="Plot the scores in this .svg or .html file.", metavar="FILE")] = None,
+    **options: Any,
+) -> None:
+    """Build a model that links text to a knowledge base, or to one topic of it."""
+    from kgstem.verbs.topic import topic
+
+    topic(
+        kb,
+        mapping=mapping,
+        root=root or (),
+        docs=docs or None,
+        anchors=anchors,
+        filters=filters or (),
+        depth=depth,
+        min_cosine=min_cosine,
+        max_divergence=max_divergence,
+        size=size,
+        prior=prior,
+        method=method,
+        output=output,
+        export=export,
+        plots=plots,
+        **options,
+    )

@@ -1,0 +1,38 @@
+# What `kgstem topic` reads from a knowledge base. Only `label` is required.
+# There is no class: whatever has a label and is not a category is an entity.
+version: 1
+fields:
+  label:
+    kind: name
+    path: rdfs:label|schema:name|dc:title|dct:title|foaf:name|skos:prefLabel|vcard:fn|locn:geographicName
+    columns: [name, title]
+  alias:
+    kind: name
+    path: skos:altLabel|schema:alternateName|^dbo:wikiPageRedirects/rdfs:label
+  description:
+    kind: name
+    path: dbo:abstract|schema:description|dct:description|dc:description|skos:definition|rdfs:comment
+  context:     # more words that tell namesakes apart
+    kind: name
+    path: (schema:address|schema:location|locn:address)?/schema:streetAddress
+    columns: [address]
+  geo:         # namesakes within 200 metres are one entity
+    kind: geo
+    lat: (geo:location|schema:geo)?/(geo:lat|schema:latitude)
+    lon: (geo:location|schema:geo)?/(geo:long|schema:longitude)
+    path: geosparql:hasGeometry/geosparql:asWKT
+  related:
+    kind: category
+    path: dbo:wikiPageWikiLink|skos:related|lode:atPlace|schema:containedInPlace
+  category:
+    kind: category
+    path: dct:subject|lode:hasCategory|locationOnt:businessType
+  broader:
+    kind: category
+    path: skos:broader|^skos:narrower
+  type:
+    kind: category
+    path: rdf:type
+  redirect:    # what has one is another name for its target, not an entity
+    kind: category
+    path: dbo:wikiPageRedirects

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from statistics import mode
 
 import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
+from kgstem.progress import note
 
-VERDICTS: dict[str, bool | None] = {
-    **dict.fromkeys("+ 1 true t yes y same match duplicate positive correct vrai wahr oui ja tp".split(), True),
-    **dict.fromkeys("- 0 -1 false f no n different distinct negative wrong incorrect".split(), False),
-    **dict.fromkeys("nomatch nonmatch notmatch faux falsch non nein tn".split(), False),
-    **dict.fromkeys("? unsure maybe unknown skip na n/a ambiguous".split(), None),
+_WORDS = {
+    True: "+ 1 true t yes y same match duplicate positive correct vrai wahr oui ja = sameas owl:sameas",
+    False: "- 0 -1 false f no n different nomatch nonmatch notmatch distinct negative wrong faux falsch non nein "
+    "% differentfrom owl:differentfrom",
+    None: "? unsure maybe unknown skip na n/a ambiguous",
 }
+VERDICTS = {word: verdict for verdict, words in _WORDS.items() for word in words.split()}
 _ID = "(?:id|iri|uri|url|entity|record|key|uniqueid)"
 _HEADINGS = {
     "source": rf"(?:source|src|left|subject|from|first|ltable){_ID}?|{_ID}(?:1|a|l|left|source)|l{_ID}",
@@ -25,6 +28,7 @@ _HEADINGS = {
     "predicate": "predicate",
 }
 _SAMPLE_ROWS = 500
+_TITLE_ROWS = 10
 _Row = Sequence[str | None]
 
 
@@ -33,7 +37,7 @@ class Layout:
     columns: dict[str, str]
     """The grid's column for `source`, `target`, and any of `match`, `score`, `reason`, `predicate`."""
     first_row: int
-    header: dict[str, str] = field(default_factory=dict)
+    header: dict[str, str]
 
 
 def plain(word: str) -> str:
@@ -44,46 +48,57 @@ def plain(word: str) -> str:
 
 def find_layout(cells: pl.DataFrame, path: FilePath) -> Layout:
     rows = cells.head(_SAMPLE_ROWS).rows()
-    start = _first_wide_row(rows)
-    if start is None:
-        raise KgstemError(f"{path} holds no pairs: expected two ids on a line, such as +,id1,id2,1.0")
-    for place in range(start, min(start + 10, len(rows))):
-        named = _named_roles(rows[place])
-        if {"source", "target"} <= named.keys() and not _has_sign(rows[place]):
-            start = place
-            break
-    else:
-        named = _named_roles(rows[start])
-        if not _is_header(rows[start], rows[start + 1 :]):
-            return Layout(_as_names(_guess_roles(rows[start:], {}, path, headed=False)), start)
-    roles = _guess_roles(rows[start + 1 :], named, path, headed=True, width=len(rows[start]))
-    return Layout(_as_names(roles), start + 1, {role: rows[start][place] or "" for role, place in roles.items()})
+    start, header = _find_start(rows, path)
+    names = header or [None] * cells.width
+    values = {place: [cell for row in rows[start:] if (cell := row[place])] for place in range(cells.width)}
+    roles = _named_roles(names)
+    if not {"source", "target"} <= roles.keys():
+        roles = {role: place for role, place in roles.items() if role not in ("source", "target")}
+    free = {place: found for place, found in values.items() if found and place not in roles.values()}
+    if "predicate" in roles and all(plain(cell) in VERDICTS for cell in values[roles["predicate"]]):
+        roles.setdefault("match", roles.pop("predicate"))
+    if "match" not in roles and (place := _verdict_column(free, 0 if "source" in roles else 2)) is not None:
+        roles["match"] = place
+        if names[place] and not _has_sign(free[place]):
+            note(f"{path}: the column {names[place]} is read as whether a pair matches.")
+        del free[place]
+    if "source" not in roles:
+        roles["source"], roles["target"] = _id_columns(free, header is not None, roles.get("match") == 0, path)
+        free = {place: found for place, found in free.items() if place > roles["target"]}
+    scores = [place for place, found in free.items() if all(re.fullmatch(r"[01]([.,]\d+)?", cell) for cell in found)]
+    if scores and header is None:
+        roles["score"] = scores[0]
+    if (
+        "score" in roles
+        and not {"match", "reason"} & roles.keys()
+        and set(map(plain, values[roles["score"]])) == {"0", "1"}
+    ):
+        roles["match"] = roles.pop("score")
+    if "match" not in roles and (unread := [place for place in free if place not in roles.values()]):
+        listing = ", ".join(names[place] or f"column {place + 1}" for place in unread)
+        note(f"{path}: every row counts as a match. Not read: {listing}. Head a column of verdicts `match`.")
+    headings = {role: header[place] or "" for role, place in roles.items()} if header else {}
+    return Layout({role: str(place) for role, place in roles.items()}, start, headings)
 
 
-def _as_names(roles: dict[str, int]) -> dict[str, str]:
-    return {role: str(place) for role, place in roles.items()}
-
-
-def _first_wide_row(rows: list[_Row]) -> int | None:
-    """Skip a title: a row of one cell, or prose above rows that hold none."""
+def _find_start(rows: list[_Row], path: FilePath) -> tuple[int, _Row | None]:
+    """The first row of pairs, and the header above it. Rows of one cell, and rows of words above that, are a title."""
     wide = [place for place, row in enumerate(rows) if sum(cell is not None for cell in row) > 1]
-    spaced = {place for place in wide if any(" " in cell for cell in rows[place] if cell)}
-    prose = spaced if len(spaced) * 2 <= len(wide) else set()
-    return next(
-        (
-            place
-            for place in wide
-            if place not in prose
-            or not _is_header(rows[place], rows[place + 1 :])
-            or place + 1 not in wide
-            or not _is_header(rows[place + 1], rows[place + 2 :])
-        ),
-        None,
-    )
+    if not wide:
+        raise KgstemError(f"{path} holds no pairs: expected two ids on a line, such as +,id1,id2,1.0")
+    header = None
+    for place in wide[:_TITLE_ROWS]:
+        if {"source", "target"} <= _named_roles(rows[place]).keys() and not _has_sign(rows[place]):
+            return place + 1, rows[place]
+    for place in wide[:_TITLE_ROWS]:
+        if not _is_header(rows[place], rows[place + 1 :]):
+            break
+        header = place
+    return (wide[0], None) if header is None else (header + 1, rows[header])
 
 
 def _has_sign(row: _Row) -> bool:
-    return any(cell in ("+", "-", "?") for cell in row)
+    return any(cell and plain(cell) in ("+", "-", "?") for cell in row)
 
 
 def _named_roles(row: _Row) -> dict[str, int]:
@@ -96,7 +111,7 @@ def _named_roles(row: _Row) -> dict[str, int]:
 
 
 def _shape(cell: str) -> str:
-    if re.match(r"<?[A-Za-z][\w+.-]*:\S", cell):
+    if re.match(r"<?(?!owl:)[A-Za-z][\w+.-]*:\S", cell):
         return "iri"
     if plain(cell) in VERDICTS or re.fullmatch(r"[-+]?[\d.,]+(?:e-?\d+)? ?%?", cell):
         return "value"
@@ -115,40 +130,25 @@ def _is_header(row: _Row, below: list[_Row]) -> bool:
     return differing >= 2
 
 
-def _guess_roles(
-    rows: list[_Row], named: dict[str, int], path: FilePath, *, headed: bool, width: int = 0
-) -> dict[str, int]:
-    values = {place: [cell for row in rows if (cell := row[place])] for place in range(width or len(rows[0]))}
-    roles = dict(named)
-    if ("source" in roles) != ("target" in roles):
-        roles = {role: place for role, place in roles.items() if role not in ("source", "target")}
-    free = [place for place, cells in values.items() if cells and place not in roles.values()]
-    ids_needed = 0 if "source" in roles else 2
-    if "match" not in roles and len(free) > ids_needed:
-        verdicts = [place for place in free if _mostly([plain(cell) in VERDICTS for cell in values[place]])]
-        signs = [place for place in verdicts if _has_sign(values[place])]
-        if verdicts:
-            roles["match"] = (signs or verdicts[-1:])[0]
-            free.remove(roles["match"])
-    if ids_needed:
-        iris = [place for place in free if _mostly([_shape(cell) == "iri" for cell in values[place]])]
-        ids = iris if len(iris) == 2 else free[:2]
-        extra = [
-            place for place in free if place not in ids and not _mostly([_shape(c) == "value" for c in values[place]])
-        ]
-        if (
-            len(ids) < 2
-            or (ids != iris and extra and "match" not in roles)
-            or (headed and ids != iris and len(free) > 2)
-        ):
-            raise KgstemError(f"{path}: cannot tell which two columns hold the ids. Head them source and target.")
-        roles["source"], roles["target"] = ids
-        free = [place for place in free if place > ids[1]]
-    numbers = [place for place in free if all(re.fullmatch(r"[01]([.,]\d+)?", cell) for cell in values[place])]
-    if numbers and not headed:
-        roles["score"] = numbers[0]
-    return roles
+def _verdict_column(free: dict[int, list[str]], spare: int) -> int | None:
+    """A few slips do not hide a column of verdicts, so that they are reported. Other numbers make it a score."""
+    found = []
+    for place, cells in free.items():
+        others = [cell for cell in cells if plain(cell) not in VERDICTS]
+        if len(others) * 2 <= len(cells) and all(_shape(cell) != "value" for cell in others):
+            found.append(place)
+    signs = [place for place in found if _has_sign(free[place])]
+    return (signs or found[-1:])[0] if found and len(free) > spare else None
 
 
-def _mostly(flags: list[bool]) -> bool:
-    return sum(flags) * 2 >= len(flags)
+def _id_columns(free: dict[int, list[str]], has_header: bool, is_stem: bool, path: FilePath) -> list[int]:
+    """The two columns of IRIs, else the only two, else the first two where the rest can be scores or remarks."""
+    shapes = {place: mode(map(_shape, cells)) for place, cells in free.items()}
+    if len(iris := [place for place in free if shapes[place] == "iri"]) == 2:
+        return iris
+    rest = list(free)[2:]
+    # A row number before the ids would look like an id, so under a header only a STEM line may have more columns.
+    is_clear = is_stem or (not has_header and all(shapes[place] == "value" for place in rest))
+    if len(free) < 2 or (rest and not is_clear):
+        raise KgstemError(f"{path}: cannot tell which two columns hold the ids. Head them source and target.")
+    return list(free)[:2]

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import median_low
 
 import polars as pl
@@ -61,7 +61,7 @@ def parse_grid(text: str, path: FilePath) -> Table:
 
 def defuse(cell: pl.Expr) -> pl.Expr:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    risky = cell.str.contains(f"^{_FORMULA}") & ~cell.str.contains(r"^-\d+$")
+    risky = cell.str.contains(f"^{_FORMULA}") & ~cell.str.contains(r"^-[0-9]*[.,]?[0-9]+$")
     return pl.when(risky).then("'" + cell).otherwise(cell).name.keep()
 
 
@@ -106,8 +106,16 @@ def _sample(text: str, separator: str) -> list[list[str]]:
 
 def _regularity(rows: list[list[str]]) -> tuple[int, bool]:
     """How many rows share a width above one, and whether the quotes fall at the edges of cells."""
-    widths = Counter(len(row) for row in rows if len(row) > 1 and not row[0].startswith("# "))
+    widths = Counter(
+        len(row) for row in rows if len(row) > 1 and not row[0].startswith("# ") and not _cuts_decimals(row)
+    )
     return max(widths.values(), default=0), not any(cell.endswith('"') for row in rows for cell in row)
+
+
+def _cuts_decimals(row: list[str]) -> bool:
+    """Whether this looks like a row with another separator, cut at its decimal commas."""
+    between_digits = all(left[-1:].isdigit() and right[:1].isdigit() for left, right in pairwise(row))
+    return between_digits and (";" in row[0] or "\t" in row[0])
 
 
 def _cells(text: str, separator: str, width: int, path: FilePath) -> pl.DataFrame:
@@ -156,7 +164,16 @@ def _find_header(rows: list[list[str]]) -> int:
     # pandas and R leave their first column unnamed.
     sizes = [len(places | {0}) if len(places) > 1 else len(places) for places in filled]
     most = max(sizes)
-    return next(place for place, size in enumerate(sizes) if size == most or (size >= usual and size * 2 > used))
+    start = next(place for place, size in enumerate(sizes) if size == most or (size >= usual and size * 2 > used))
+    # Over a narrow table a title can be as full as the rows. Then a fuller row of words follows, and is not alone.
+    fullest = sizes.index(most)
+    is_words = not any(re.match(r"\s*-?\d|.*://", cell) for cell in rows[fullest])
+    extra = filled[fullest] - filled[start]
+    return (
+        fullest
+        if fullest <= start + 2 and is_words and any(extra & later for later in filled[fullest + 1 :])
+        else start
+    )
 
 
 def _distinct_names(header: tuple[str | None, ...]) -> list[str]:

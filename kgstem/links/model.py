@@ -46,6 +46,12 @@ def swapped(pairs: pl.DataFrame, where: pl.Expr) -> pl.DataFrame:
     )
 
 
+def numbered(pairs: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """The sorted ids, and the pairs with each id's place among them."""
+    ids = pl.concat([pairs[side] for side in PAIR]).unique().sort()
+    return ids, pairs.with_columns(pl.col(PAIR).cast(pl.Enum(ids)).to_physical().cast(pl.Int64))
+
+
 def check_version(found: str, known: int, path: FilePath) -> None:
     if not found.isdecimal() or int(found) > known:
         raise KgstemError(f"{path} has format version {found}, and this kgstem reads up to {known}. Upgrade kgstem.")

@@ -12,13 +12,13 @@ from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS, TYPE
 
 KGSTEM = "urn:kgstem:"
 VERSION = 1
-MATCH_PREDICATES = (
+IDENTITY_PREDICATES = (
     SAME_AS,
     PREFIXES["skos"] + "exactMatch",
     PREFIXES["schema"] + "sameAs",
     "https://schema.org/sameAs",
-    PREFIXES["skos"] + "closeMatch",
 )
+MATCH_PREDICATES = (*IDENTITY_PREDICATES, PREFIXES["skos"] + "closeMatch")
 PROVENANCE_KEYS = ("source", "target", "mapping", "model", "matcher", "threshold")
 _RDF = PREFIXES["rdf"]
 

@@ -15,7 +15,7 @@ from kgstem.links.delimited import parse_grid
 from kgstem.links.formats import table
 from kgstem.links.model import PAIR, STATEMENTS, Links, conform
 from kgstem.links.text import score_text
-from kgstem.links.triples import MATCH_PREDICATES
+from kgstem.links.triples import IDENTITY_PREDICATES
 from kgstem.progress import note
 from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS
 
@@ -35,12 +35,12 @@ _IDS = {"source": "subject_id", "predicate": "predicate_id", "target": "object_i
 
 def write(links: Links, stream: IO[bytes]) -> None:
     frame = links.frame.with_columns(predicate=pl.repeat(links.predicate, pl.len()))
-    namespace = _namespace_pattern(frame)
-    found = pl.concat([frame[role].str.extract(namespace).unique() for role in _IDS]).unique().sort()
+    spaces = _namespaces(frame)
     known = {iri: name for name, iri in (PREFIXES | BUILT_IN).items()}
+    found = pl.concat([column.unique() for column in spaces]).unique().sort()
     names = {iri: known.get(iri, f"ns{number}") for number, iri in enumerate(found, 1)}
     body = frame.select(
-        *(_curie(pl.col(role), namespace, names).alias(column) for role, column in _IDS.items()),
+        *(_curie(pl.col(role), spaces[role], names).alias(column) for role, column in _IDS.items()),
         mapping_justification=pl.col("reason")
         .replace_strict(JUSTIFICATIONS, default="semapv:UnspecifiedMatching")
         .fill_null("semapv:UnspecifiedMatching"),
@@ -50,24 +50,25 @@ def write(links: Links, stream: IO[bytes]) -> None:
         "curie_map": BUILT_IN | {name: iri for iri, name in names.items()},
         "mapping_set_id": uuid.UUID(bytes=hashlib.sha256(f"{names}{body}".encode()).digest()[:16], version=5).urn,
         "license": NO_LICENSE,
-        "mapping_tool": "kgstem",
-        "mapping_tool_version": __version__,
+        "mapping_set_description": f"Links found by kgstem {__version__}.",
     }
     lines = yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=10_000).splitlines()
     stream.write(("".join(f"# {line}\n" for line in lines) + body).encode())
 
 
-def _namespace_pattern(frame: pl.DataFrame) -> str:
-    """Cut at the last delimiter, or after the host when that would give nearly every id a prefix of its own."""
-    last = r"^(.*[/#:])."
-    if pl.concat([frame[side] for side in PAIR]).str.extract(last).n_unique() <= MAX_PREFIXES:
-        return last
-    return r"^([^:]*://[^/#]*[/#]|[^:]*:[^:/]*:|[^:]*:)."
+def _namespaces(frame: pl.DataFrame) -> pl.DataFrame:
+    """Cut at the last delimiter, or after the host where that would give nearly every id a prefix of its own."""
+    spaces = frame.select(pl.col(*_IDS).str.replace(r"[^/#:]*.$", ""))
+    crowded = [role for role in PAIR if spaces[role].n_unique() > MAX_PREFIXES]
+    return spaces.with_columns(
+        frame[role].str.extract(r"^([^:]*://[^/#]*[/#]|[^:]*:[^:/]*:|[^:]*:).") for role in crowded
+    )
 
 
-def _curie(iri: pl.Expr, pattern: str, names: dict[str, str]) -> pl.Expr:
-    namespace = iri.str.extract(pattern)
-    return namespace.replace_strict(names, return_dtype=pl.String) + ":" + iri.str.strip_prefix(namespace)
+def _curie(iri: pl.Expr, namespace: pl.Series, names: dict[str, str]) -> pl.Expr:
+    return (
+        pl.lit(namespace.replace_strict(names, return_dtype=pl.String)) + ":" + iri.str.strip_prefix(pl.lit(namespace))
+    )
 
 
 def read(path: FilePath) -> Links:
@@ -81,7 +82,7 @@ def read(path: FilePath) -> Links:
     rows = _rows("\n" * head.count("\n") + text[len(head) :], path)
     rows = rows.with_columns(_expand(rows, column, prefixes, path).alias(role) for role, column in _IDS.items())
     used = rows["predicate"].unique(maintain_order=True).to_list()
-    same = [iri for iri in used if iri in (*MATCH_PREDICATES[:-1], PREFIXES["owl"] + "equivalentClass")]
+    same = [iri for iri in used if iri in (*IDENTITY_PREDICATES, PREFIXES["owl"] + "equivalentClass")]
     same = same or [iri for iri in used if iri != DIFFERENT_FROM][:1]
     negated = pl.col("predicate_modifier").fill_null("").str.to_lowercase() == "not"
     kept = rows.filter(

@@ -38,7 +38,11 @@ def read_rows(text: str, path: FilePath) -> tuple[pl.DataFrame, Table]:
     if found := re.match(rf'"?{VERSION_LINE}(\w+)', text):
         check_version(found[1], VERSION, path)
     grid = parse_grid(text, path)
-    cells = grid.frame.with_columns(line=grid.lines).filter(~pl.col("0").fill_null("").str.contains(r"^#(\s|#|$)"))
+    cells = grid.frame.with_columns(line=grid.lines)
+    if not text.startswith("source,target,score,reason"):  # Our own files have no comments, and may have any id.
+        alone = pl.sum_horizontal(pl.exclude("line").is_not_null()) == 1
+        first = pl.col("0").fill_null("")
+        cells = cells.filter(~first.str.contains(r"^#+(\s|[-+?]$)") & ~(first.str.starts_with("#") & alone))
     if cells.is_empty():
         return STATEMENTS.to_frame().with_columns(line=pl.lit(0, pl.UInt32)).clear(), grid
     layout = find_layout(cells.drop("line"), path)

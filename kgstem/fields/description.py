@@ -5,6 +5,7 @@ import polars as pl
 from kgstem.fields.cleaners import clean
 from kgstem.fields.text import Text
 from kgstem.options import ReadOptions
+from kgstem.sources.description import REFERENCE
 
 
 class Description(Text):
@@ -16,4 +17,4 @@ class Description(Text):
 
     def prepared(self, values: pl.Series) -> pl.Series:
         # The id of a related entity is no evidence in itself.
-        return values.str.replace(r"^<\S+>$", "related")
+        return values.str.replace(REFERENCE, "related")

@@ -9,6 +9,10 @@ MAX_FAN_OUT = 100
 """A property with more values than this is a collection, and describes nothing."""
 MAX_SHARED_FAN_OUT = 12
 """The same for a node that several entities reach, since each of them gets a copy."""
+REFERENCE = r"^<(\S+)>$"
+"""Matches a value that stands for another entity."""
+IRI = r"^(https?://|urn:|mailto:)\S+$"
+_HOST = r"^https?://([^/\s]+)/\S+$"
 
 
 def gather(triples: pl.DataFrame, ids: pl.Series, depth: int) -> pl.DataFrame:
@@ -41,7 +45,7 @@ def gather(triples: pl.DataFrame, ids: pl.Series, depth: int) -> pl.DataFrame:
     value = pl.col("value")
     return (
         pl.concat(found)
-        .filter(value.str.strip_chars() != "", ~value.str.starts_with("_:"))
+        .filter(value.str.strip_chars() != "", ~value.str.starts_with("_:"), ~_is_own_node(triples, ids))
         .with_columns(pl.col("path").str.slice(1))
         .unique()
         .cast(DESCRIPTION_VALUES)
@@ -56,6 +60,15 @@ def _values(steps: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     return steps.filter(
         pl.col("kind") != "node", pl.when(pl.col("kind") == "entity").then(to != own).otherwise(~made_from_own)
     ).select("row", "path", value=value)
+
+
+def _is_own_node(triples: pl.DataFrame, ids: pl.Series) -> pl.Expr:
+    """A code for one entity alone, on a host where the source mints its nodes: a node, though an empty one."""
+    subjects = triples["subject"].unique()
+    hosts = subjects.filter(~subjects.is_in(ids.implode())).str.extract(_HOST).drop_nulls().unique()
+    value = pl.col("value")
+    minted = value.str.extract(_HOST).is_in(hosts.implode()).fill_null(False) & value.str.contains(r"\d[^/]*/?$")
+    return minted & (pl.col("row").n_unique().over("value") == 1)
 
 
 def _ties() -> pl.Expr:

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kgstem.matching.selftaught.terms import COMPOUND, IRI, SHORT_WORDS, list_terms, split_words
+from kgstem.matching.selftaught.terms import COMPOUND, SHORT_WORDS, list_terms, split_words
 from kgstem.matching.selftaught.values import Described
+from kgstem.sources.description import IRI
 
 VOCABULARY = pl.Schema({"term": pl.String, "weight": pl.Float32, "shared": pl.Boolean})
 """`weight` grows with rarity. A term is `shared` if both sides use it or, in one source, two entities."""

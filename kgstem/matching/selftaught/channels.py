@@ -30,6 +30,8 @@ def pair_paths(bags: Bags, a: np.ndarray, b: np.ndarray) -> list[Channel]:
         return []
     step = len(a) // MAX_MATCHES + 1
     a, b = a[::step], b[::step]
+    if bags.source is bags.target:
+        a, b = np.concatenate([a, b]), np.concatenate([b, a])
     worth = pl.col("worth")
     rival = pl.min_horizontal(worth.max().over("source"), worth.max().over("target"))
     agrees = (worth >= rival / 2) & (worth >= 0.02 * len(a)) & (pl.col("agreement") >= 0.08)

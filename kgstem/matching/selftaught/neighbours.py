@@ -3,8 +3,8 @@
 import polars as pl
 
 from kgstem.matching.selftaught.values import Described, opaque
+from kgstem.sources.description import REFERENCE
 
-REFERENCE = r"^<(\S+)>$"
 ANCHORS = pl.Schema({"source": pl.String, "target": pl.String})
 """The ids of entities that are confidently linked."""
 

@@ -3,8 +3,8 @@
 import polars as pl
 
 from kgstem.fields.language.normalise import normalise
+from kgstem.sources.description import IRI
 
-IRI = r"^(https?://|urn:|mailto:)\S+$"
 COMPOUND = r"^=| "
 """Matches the terms that are made of several words."""
 STEM_LETTERS = 5

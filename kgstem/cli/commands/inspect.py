@@ -1,0 +1,32 @@
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from kgstem import files
+from kgstem.cli.options import READ, Json, OptionalTarget, Source, with_options
+from kgstem.cli.terminal import tell
+
+_USED = ("classes", "from_graphs", "id_column", "ontologies", "contexts", "skip_invalid")
+
+
+@with_options({name: READ[name] for name in _USED})
+def command(
+    source: Source,
+    target: OptionalTarget = None,
+    output: Annotated[Path | None, Option("-o", "--output", help="Write the mapping to this YAML file.")] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Show a source's classes, paths and keys, and suggest a mapping."""
+    from kgstem.verbs.inspect import inspect
+
+    if output:
+        files.check_writable(output)
+        files.check_not_input(output, [source, target])
+    found = inspect(source, target, **options)
+    print(json.dumps(found.to_dict(), indent=2, ensure_ascii=False) if as_json else found)
+    if output:
+        found.write(output)
+        tell(f"Wrote the mapping to {output}. Use it with -m {output}.")

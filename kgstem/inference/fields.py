@@ -1,0 +1,105 @@
+"""Fields for a mapping: the paths that say most of one source, or that say the same of two."""
+
+from dataclasses import dataclass
+
+from kgstem.inference.profiles import Profile
+from kgstem.inference.survey import GraphSurvey, Sample, Survey
+from kgstem.mapping.paths import parse_path, predicates_of, steps_of, to_sparql
+from kgstem.sources.table_ids import column_key
+
+MAX_FIELDS = 12
+MIN_COVERAGE = 0.2
+MIN_AGREEMENT = 0.25
+_AXES = ("latitude", "longitude")
+_WORDED = ("address", "name", "category", "text")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    name: str
+    kind: str
+    sides: tuple[tuple[Profile, ...], ...]
+    """For each source a path, or a latitude and a longitude."""
+
+
+def propose_fields(surveys: list[Survey], samples: list[Sample], profiles: list[list[Profile]]) -> list[Proposal]:
+    usable = [
+        {p.path: p for p in own if _usable(p, len(sample.ids))} for own, sample in zip(profiles, samples, strict=True)
+    ]
+    groups = [(p,) for p in usable[0].values()] if len(surveys) == 1 else _paired(surveys, samples, usable)
+    found = [(_common_kind(group), tuple((p,) for p in group)) for group in groups[:MAX_FIELDS]]
+    points = [_point(own) for own in profiles]
+    if all(points):
+        found.append(("geo", tuple(points)))
+    proposals: list[Proposal] = []
+    for kind, sides in found:
+        proposals.append(Proposal(_free_name(kind, sides, profiles, proposals), kind, sides))
+    return proposals
+
+
+def _usable(profile: Profile, entities: int) -> bool:
+    """A step backwards from any node but the entity could lead through a hub."""
+    constant = round(profile.coverage * profile.distinctness * entities) <= 1 < round(profile.coverage * entities)
+    readable = profile.kind not in ("entity", "iri", "geo", *_AXES) and "/^<" not in profile.path
+    return readable and not constant and profile.coverage >= MIN_COVERAGE
+
+
+def _paired(
+    surveys: list[Survey], samples: list[Sample], usable: list[dict[str, Profile]]
+) -> list[tuple[Profile, ...]]:
+    """Each path once: those that an ontology equates, those whose values agree, then those of the same name."""
+    from kgstem.matching.selftaught import Described, guess_channels
+
+    source, target = usable
+    channels = guess_channels([Described(sample.ids, sample.values) for sample in samples])
+    candidates = [
+        *_equated(surveys, usable),
+        *((c.source, c.target) for c in channels if c.agreement >= MIN_AGREEMENT),
+        *((p, q) for p in source for q in target if source[p].words == target[q].words),
+    ]
+    paired: dict[str, str] = {}
+    for p, q in candidates:
+        if p in source and q in target and p not in paired and q not in paired.values():
+            paired[p] = q
+    return [(source[p], target[paired[p]]) for p in source if p in paired]
+
+
+def _equated(surveys: list[Survey], usable: list[dict[str, Profile]]) -> list[tuple[str, str]]:
+    graphs = [survey for survey in surveys if isinstance(survey, GraphSurvey)]
+    if len(graphs) < 2:
+        return []
+
+    def last(path: str) -> str:
+        return to_sparql(steps_of(parse_path(path))[-1], str)
+
+    def equivalents(iri: str) -> set[str]:
+        return set().union(*(predicates_of(survey.ontology.property_path(iri)) or () for survey in graphs)) - {iri}
+
+    targets = {q: last(q) for q in usable[1]}
+    return [(p, q) for p in usable[0] for same in [equivalents(last(p))] for q, iri in targets.items() if iri in same]
+
+
+def _common_kind(group: tuple[Profile, ...]) -> str:
+    """Where the sides differ, a kind that reads any text."""
+    kinds = {profile.kind for profile in group}
+    return kinds.pop() if len(kinds) == 1 else next((kind for kind in _WORDED if kind in kinds), "name")
+
+
+def _point(profiles: list[Profile]) -> tuple[Profile, ...]:
+    """The coordinates of the entities themselves, which most have and few share."""
+    first = {p.kind: p for p in reversed(profiles) if p.coverage >= 0.5 and p.distinctness >= 0.5 and "^" not in p.path}
+    if all(axis in first for axis in _AXES):
+        return tuple(first[axis] for axis in _AXES)
+    return (first["geo"],) if "geo" in first else ()
+
+
+def _free_name(
+    kind: str, sides: tuple[tuple[Profile, ...], ...], profiles: list[list[Profile]], proposals: list[Proposal]
+) -> str:
+    """In a table a field also reads the column of its own name, so no other column's name will do."""
+    words = sides[0][0].words
+    taken = {column_key(name) for name in ("description", *(proposal.name for proposal in proposals))}
+    taken |= {column_key(p.path) for own, used in zip(profiles, sides, strict=True) for p in own if p not in used}
+    names = ["geo"] if kind == "geo" else [words[-1] or kind, "_".join(words[-2:]) or kind]
+    names += [f"{names[0]}_{number}" for number in range(2, len(taken) + 3)]
+    return next(name for name in names if column_key(name) not in taken)

@@ -4,14 +4,14 @@ import numpy as np
 import polars as pl
 
 from kgstem.annotation.coherence import coherence
+from kgstem.annotation.context import context
 from kgstem.annotation.corpus import KINDS
-from kgstem.annotation.index import Index
+from kgstem.annotation.index import MIN_PRIOR, Index
 from kgstem.annotation.spotting import spot
 from kgstem.annotation.tokens import LEVELS, spell, tokenize
 
 USE = ["text", "exact"]
 """A form has one sense within a passage, so all its occurrences there are decided together."""
-MIN_PRIOR = 0.004
 _MIN_LIKENESS = 80
 
 
@@ -31,7 +31,8 @@ def find_candidates(
         candidates = spots.select(USE).unique().join(senses, on="exact")
     candidates = candidates.sort(*USE, "entity")
     if len(candidates):
-        candidates = candidates.hstack(coherence(index, candidates, found, tokens))
+        candidates = candidates.hstack(coherence(index, candidates, found, len(texts)))
+        candidates = candidates.hstack(context(index, candidates, tokens, len(texts)))
     return spots.select("text", "start", "end", "exact"), candidates
 
 

@@ -1,31 +1,29 @@
-"""How well each candidate fits the rest of its passage, by the KB's links and by its words."""
-
-from itertools import pairwise
+"""How well each candidate fits the rest of its passage, by the KB's links."""
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from kgstem.annotation.corpus import count_terms
-from kgstem.annotation.index import Index, weigh
+from kgstem.annotation.index import Index
 from kgstem.arrays import runs
 
 VOTERS = 16
-NEIGHBOURS = 40
 _LEAD_TOKENS = 8
-_POINTING, _SIMILAR, _VERY_SIMILAR = range(VOTERS, VOTERS + 3)
+_TABLE_ROWS = 64_000
 
 
-def coherence(index: Index, candidates: pl.DataFrame, spots: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
+def coherence(index: Index, candidates: pl.DataFrame, spots: pl.DataFrame, texts: int) -> pl.DataFrame:
     """Evidence for each of `candidates`, which are sorted by text. The likeliest senses of `spots` vote on them."""
-    texts = int(max(tokens["text"][-1], candidates["text"][-1])) + 1
     voters, forms, weights = _voters(spots, texts)
     text, entity = candidates["text"].to_numpy(), candidates["entity"].to_numpy()
-    similar = _similar(index, tokens, texts)
-    shared, points_at, similarity = _overlaps(index, text, entity, voters, weights, similar)
+    common, points_at = _overlaps(index, text, entity, voters)
+    seated = sparse.csr_array(
+        (weights.ravel(), voters.ravel(), np.arange(texts + 1) * VOTERS), (texts, len(index.entities)), copy=True
+    )
+    seated.eliminate_zeros()
 
     support = np.maximum(index.entities["support"].to_numpy(), 1).astype(np.float32)
-    common, own, theirs = shared[:, :VOTERS], support[entity][:, None], support[voters][text]
+    own, theirs = support[entity][:, None], support[voters][text]
     counts = (voters[text] != entity[:, None]) & (forms[text] != candidates["stem"].hash().to_numpy()[:, None])
     weight = weights[text] * counts
     total = weight.sum(axis=1) + 0.1
@@ -43,17 +41,13 @@ def coherence(index: Index, candidates: pl.DataFrame, spots: pl.DataFrame, token
             "best_follows": np.sqrt((follows * weight).max(axis=1)),
             "precedes": np.sqrt((common / (own + 2) * weight).sum(axis=1) / total),
             "points_at": np.log1p((points_at * weight).sum(axis=1)),
-            "pointed_at": np.log1p(shared[:, _POINTING]),
+            "pointed_at": np.log1p((seated @ index.links_to)[text, entity]),
             "lead_vote": related[:, 0],
             "lead_follows": np.sqrt(follows[:, 0]),
             "lead_known": np.log(theirs[:, 0]) * (weight[:, 0] > 0),
             "points_at_lead": points_at[:, 0] * (weight[:, 0] > 0),
             "voters": np.log1p(total),
-            "similarity": np.sqrt(similarity),
-            "linkers_similarity": np.sqrt(shared[:, _SIMILAR] / (own[:, 0] + 1)),
-            "similar_linkers": np.sqrt(shared[:, _VERY_SIMILAR]),
             "topic_share": (index.entities["topic"].to_numpy()[voters][text] * weight).sum(axis=1) / total,
-            **_habits(index, text, entity, similar),
         }
     ).cast(pl.Float32)
 
@@ -87,73 +81,31 @@ def _voters(spots: pl.DataFrame, texts: int) -> tuple[np.ndarray, np.ndarray, np
     return tables[0], tables[1], tables[2]
 
 
-def _similar(index: Index, tokens: pl.DataFrame, texts: int) -> sparse.csr_array:
-    """The cosine between each text and each entity's description."""
-    vectors = weigh(count_terms(tokens).rename({"text": "page"}), index.terms)
-    matrix = sparse.csr_array((vectors["weight"], (vectors["page"], vectors["term"])), (texts, len(index.terms)))
-    return matrix @ index.pages_by_term
+def _overlaps(index: Index, text: np.ndarray, entity: np.ndarray, voters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each candidate and each voter of its text: how many pages link to both, and whether it links to the voter.
 
-
-def _habits(index: Index, text: np.ndarray, entity: np.ndarray, similar: sparse.csr_array) -> dict[str, np.ndarray]:
-    """What the pages most like a text do: whether they link each candidate, and how freely they link at all."""
-    nearest = np.zeros(similar.nnz, np.float32)
-    for start, end in pairwise(similar.indptr.tolist()):
-        if end > start:
-            cosines = similar.data[start:end]
-            least = np.partition(cosines, -NEIGHBOURS)[-NEIGHBOURS] if len(cosines) > NEIGHBOURS else 0
-            nearest[start:end] = (cosines > least) * (cosines / cosines.max()) ** 2
-    neighbours = sparse.csr_array((nearest, similar.indices, similar.indptr), similar.shape, copy=True)
-    neighbours.eliminate_zeros()
-    naming, linking = index.habits
-    rate = (linking.sum(axis=0) + 0.5) / (naming.sum(axis=0) + 1)
-    named, linked = ((neighbours @ pages).sorted_indices()[text, entity] for pages in index.habits)
-    evidence = {
-        "link_rate": rate[entity],
-        "near_rate": np.sqrt((linked + 0.5 * rate[entity]) / (named + 0.5)),
-        "near_linked": np.log1p(3 * linked),
-        "near_unlinked": np.log1p(3 * (named - linked).clip(0)),
-    }
-    for name, group in (("plain_habit", rate < 0.25), ("name_habit", rate >= 0.25)):
-        made, expected = neighbours @ (linking @ group.astype(np.float32)), neighbours @ (naming @ (rate * group))
-        evidence[name] = np.log((made + 2) / (expected + 2))[text]
-    return evidence
-
-
-def _overlaps(
-    index: Index,
-    text: np.ndarray,
-    entity: np.ndarray,
-    voters: np.ndarray,
-    weights: np.ndarray,
-    similar: sparse.csr_array,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each candidate: sums over the pages that link to it, the voters that it links to, and its own cosine.
-
-    A text marks the pages in a table, one column for each voter's linkers, so that one product makes all its sums.
+    A text marks its voters' linkers in a table of pages, so that one product makes all its counts. A few texts go
+    together, each with its own part of the table, because a product costs much to start.
     """
-    graph = index.linked_from
-    marks = np.zeros((graph.shape[0], VOTERS + 3), np.float32)
-    shared, own = np.zeros((2, len(entity), marks.shape[1]), np.float32)
-    linkers, voters_linkers = graph[entity], graph[voters.ravel()].multiply(weights.reshape(-1, 1) > 0).tocsr()
-    voters_linkers.eliminate_zeros()
-    seats = np.repeat(np.tile(np.arange(VOTERS), len(voters)), np.diff(voters_linkers.indptr))
-    starts, lengths = runs(text)
-    for number, start, end in np.column_stack([text[starts], starts, starts + lengths]).tolist():
-        linking = slice(voters_linkers.indptr[number * VOTERS], voters_linkers.indptr[(number + 1) * VOTERS])
-        alike = slice(similar.indptr[number], similar.indptr[number + 1])
-        pages, cosines, seated = similar.indices[alike], similar.data[alike], weights[number] > 0
-        cubes = cosines * cosines * cosines
-        cells = (
-            ((voters_linkers.indices[linking], seats[linking]), 1),
-            ((voters[number, seated], _POINTING), weights[number, seated]),
-            ((pages, _SIMILAR), cosines),
-            ((pages, _VERY_SIMILAR), cubes / (cubes.sum() + 1e-4)),
-        )
-        for place, values in cells:
-            marks[place] = values
-        if linkers.indptr[end] > linkers.indptr[start]:
-            shared[start:end] = linkers[start:end] @ marks
-        own[start:end] = marks[entity[start:end]]
-        for place, _ in cells:
-            marks[place] = 0
-    return shared, own[:, :VOTERS], own[:, _SIMILAR]
+    graph, pages = index.linked_from, len(index.entities)
+    together = int(np.clip(_TABLE_ROWS // pages, 1, 16))
+    marks = np.zeros((together * pages, VOTERS), np.float32)
+    voters_linkers, linkers = graph[voters.ravel()], graph[entity]
+    owner, seat = np.divmod(np.arange(voters.size), VOTERS)
+    cells = np.repeat(owner % together * pages * VOTERS + seat, np.diff(voters_linkers.indptr))
+    cells += voters_linkers.indices * np.int64(VOTERS)
+    bounds = np.append(voters_linkers.indptr[:: together * VOTERS], len(cells))
+    part = (text % together * pages).astype(linkers.indices.dtype)
+    linkers.indices += np.repeat(part, np.diff(linkers.indptr))
+
+    shared, points_at = np.zeros((2, len(entity), VOTERS), np.float32)
+    starts, lengths = runs(text // together)
+    for group, start, end in np.column_stack([text[starts] // together, starts, starts + lengths]).tolist():
+        marked, first, last = cells[bounds[group] : bounds[group + 1]], linkers.indptr[start], linkers.indptr[end]
+        if len(marked):
+            marks.ravel()[marked] = 1
+            rows = linkers.data[first:last], linkers.indices[first:last], linkers.indptr[start : end + 1] - first
+            shared[start:end] = sparse.csr_array(rows, (end - start, len(marks))) @ marks
+            points_at[start:end] = marks[entity[start:end] + part[start:end]]
+            marks.ravel()[marked] = 0
+    return shared, points_at

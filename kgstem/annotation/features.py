@@ -7,64 +7,34 @@ from kgstem.annotation.candidates import USE
 from kgstem.annotation.corpus import KINDS
 from kgstem.annotation.tokens import LEVELS
 
-_FIT = [
-    "vote",
-    "best_vote",
-    "follows",
-    "best_follows",
-    "precedes",
-    "points_at",
-    "pointed_at",
-    "lead_vote",
-    "lead_follows",
-    "points_at_lead",
-    "similarity",
-    "linkers_similarity",
-    "similar_linkers",
-    "link_rate",
-    "near_rate",
-    "near_linked",
-    "near_unlinked",
-]
-_SETTING = ["lead_known", "voters", "topic", "topic_share", "plain_habit", "name_habit"]
-_SURROUNDINGS = [
-    "nested",
-    "overlapped",
-    "inner",
-    "capital",
-    "opens",
-    "after_capital",
-    "after_mark",
-    "glued",
-    "before_capital",
-    "before_mark",
-    "before_bracket",
-    "sentence_length",
-    "sentence_number",
-    "sentence_capitals",
-    "bracketed",
-    "text_length",
-    "text_capitals",
-    "text_sentences",
-    "text_words",
-    "text_word_length",
-    "text_brackets",
-    "text_commas",
-]
+_FIT = (
+    *("vote", "best_vote", "follows", "best_follows", "precedes", "points_at", "pointed_at"),
+    *("lead_vote", "lead_follows", "points_at_lead"),
+    *("similarity", "link_rate", "near_rate", "near_linked", "near_unlinked", "near_points"),
+)
+_SETTING = ("lead_known", "voters", "topic", "topic_share", "plain_habit", "name_habit")
+_SURROUNDINGS = (
+    *("nested", "overlapped", "inner", "capital", "opens", "glued", "bracketed"),
+    *("after_capital", "after_mark", "before_capital", "before_mark", "before_bracket"),
+    *("sentence_length", "sentence_number", "sentence_capitals"),
+    *("text_length", "text_capitals", "text_sentences", "text_words", "text_word_length"),
+    *("text_brackets", "text_commas"),
+)
 
 
 def ranking_features(candidates: pl.DataFrame) -> np.ndarray:
     """For choosing among a form's senses, so most evidence also comes as the gap to the best rival."""
     contested = [pl.col("commonness").log(), pl.col("support").log1p(), *(pl.col(name) for name in _FIT)]
-    margins = [value - value.max().over(USE) for value in contested]
+    margins = [value - value.max().over("use") for value in contested]
     return _matrix(
-        candidates, [*_sense(), *margins, pl.len().over(USE).log(), pl.col("exact").str.contains(r"^\p{Lu}")]
+        candidates.with_columns(use=pl.struct(USE).rle_id()),
+        [*_sense(), *margins, pl.len().over("use").log(), pl.col("exact").str.contains(r"^\p{Lu}")],
     )
 
 
 def pruning_features(chosen: pl.DataFrame) -> np.ndarray:
     """For deciding whether a form, in the sense chosen, deserves a link."""
-    same_entity = ["text", "entity"]
+    same_entity = pl.col("text").cast(pl.Int64) * 2**32 + pl.col("entity")
     clear_prior = pl.col("prior") * (1 - pl.col("overlapped"))
     return _matrix(
         chosen,
@@ -97,4 +67,4 @@ def _sense() -> list[pl.Expr]:
 
 def _matrix(frame: pl.DataFrame, values: list[pl.Expr]) -> np.ndarray:
     columns = (value.cast(pl.Float32).alias(str(place)) for place, value in enumerate(values))
-    return frame.select(columns).to_numpy(order="c")
+    return frame.select(columns).to_numpy()

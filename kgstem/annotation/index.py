@@ -13,7 +13,10 @@ from kgstem.annotation.spotting import Spotter
 from kgstem.annotation.tokens import LEVELS
 
 MAX_SENSES = 16
+MIN_PRIOR = 0.01
+"""The least product of link probability and commonness that a spotted candidate needs."""
 TERMS_PER_ENTITY = 50
+ENTITIES_PER_TERM = 150
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,13 @@ class Index:
 
     @cached_property
     def spotter(self) -> Spotter:
-        return Spotter(self.senses["stem"])
+        likely = self.usage.filter((pl.col("total") + 1) >= MIN_PRIOR * pl.col("pages"), level="folded")
+        return Spotter(self.senses.join(likely, left_on="folded", right_on="form", how="semi")["stem"])
 
     @cached_property
     def linked_from(self) -> sparse.csr_array:
         """Entities by the pages that link to them."""
-        return self._by_page(self.links).T.tocsr()
+        return self.links_to.T.tocsr()
 
     @cached_property
     def pages_by_term(self) -> sparse.csr_array:
@@ -46,9 +50,27 @@ class Index:
         return sparse.csr_array((self.vectors["weight"], places), (len(self.terms), len(self.entities)))
 
     @cached_property
-    def habits(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Pages by the entities that they name, and by those that they link."""
-        return self._by_page(self.mentions), self._by_page(self.mentions.filter("linked"))
+    def links_to(self) -> sparse.csr_array:
+        return self._by_page(self.links)
+
+    @cached_property
+    def naming(self) -> sparse.csr_array:
+        return self._by_page(self.mentions)
+
+    @cached_property
+    def linking(self) -> sparse.csr_array:
+        return self._by_page(self.mentions.filter("linked"))
+
+    @cached_property
+    def link_rate(self) -> np.ndarray:
+        """The share of the pages naming each entity that link it."""
+        return (self.linking.sum(axis=0) + 0.5) / (self.naming.sum(axis=0) + 1)
+
+    @cached_property
+    def habits(self) -> np.ndarray:
+        """For each page, the links made and then the links expected: to entities seldom linked, and to the others."""
+        groups = np.column_stack([self.link_rate < 0.25, self.link_rate >= 0.25]).astype(np.float32)
+        return np.hstack([self.linking @ groups, self.naming @ (groups * self.link_rate[:, None])])
 
     def _by_page(self, pairs: pl.DataFrame) -> sparse.csr_array:
         ones = np.ones(len(pairs), np.float32)
@@ -71,7 +93,6 @@ def build_index(knowledge: KnowledgeBase, corpus: Corpus, topic: pl.DataFrame) -
     senses = senses.filter(pl.col("standing").rank("dense", descending=True).over("stem") <= MAX_SENSES)
     terms = inverse_frequencies(corpus.terms, len(topic))
     vectors = weigh(corpus.terms.filter(pl.col("page").is_in(kept)), terms)
-    heaviest = pl.col("weight").rank("ordinal", descending=True).over("page") <= TERMS_PER_ENTITY
     usage = pl.concat(_usage(corpus, level, senses["stem"]) for level in LEVELS).sort("level", "form")
     return Index(
         entities=topic.select("kept", "topic").with_columns(support=support, anchored=anchored),
@@ -79,7 +100,7 @@ def build_index(knowledge: KnowledgeBase, corpus: Corpus, topic: pl.DataFrame) -
         usage=usage,
         links=knowledge.links.filter(entity.is_in(kept)),
         terms=terms,
-        vectors=vectors.filter(heaviest),
+        vectors=heaviest(heaviest(vectors, "page", TERMS_PER_ENTITY), "term", ENTITIES_PER_TERM),
         mentions=_mentions(corpus, usage).filter(entity.is_in(kept), pl.col("page").is_in(kept)),
     )
 
@@ -124,6 +145,10 @@ def weigh(counts: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
         .sort("page", "term")
         .with_columns((weight / weight.pow(2).sum().over("page").sqrt()).cast(pl.Float32))
     )
+
+
+def heaviest(vectors: pl.DataFrame, per: str, count: int) -> pl.DataFrame:
+    return vectors.filter(pl.col("weight").rank("ordinal", descending=True).over(per) <= count)
 
 
 def _mentions(corpus: Corpus, usage: pl.DataFrame) -> pl.DataFrame:

@@ -50,7 +50,8 @@ def read_knowledge(source: Any, mapping: Any, options: ReadOptions) -> Knowledge
     }
     records = sources.read(source, replace(side, fields=fields), options)
     for cause, count in records.skipped.items():
-        if count:
+        # With no class, every address and point that is a blank node would count as a skipped entity.
+        if count and ("blank" not in cause or side.classes or options.get("classes")):
             progress.note(f"Skipped {count:,} {cause}.")
     knowledge = _arrange(records)
     if knowledge.entities.is_empty():

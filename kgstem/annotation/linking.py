@@ -42,9 +42,7 @@ def link_documents(model: TopicModel, documents: Sequence[Document], confidence:
     def link(batch: pl.DataFrame) -> pl.DataFrame:
         if batch["given"][0]:
             return _disambiguate(model, batch, mentions).filter(pl.col("confidence") >= (confidence or 0))
-        return _spot(model, batch).filter(
-            pl.col("confidence") >= (model.scorer.threshold if confidence is None else confidence)
-        )
+        return _spot(model, batch, model.scorer.threshold if confidence is None else confidence)
 
     batches = [
         part[batch] for part in passages.partition_by("given") if len(part) for batch in text_batches(part["content"])
@@ -63,13 +61,15 @@ def link_documents(model: TopicModel, documents: Sequence[Document], confidence:
     )
 
 
-def _spot(model: TopicModel, passages: pl.DataFrame) -> pl.DataFrame:
+def _spot(model: TopicModel, passages: pl.DataFrame, threshold: float) -> pl.DataFrame:
     spots, candidates = find_candidates(model.index, passages["content"])
     if candidates.is_empty():
         return _FOUND.to_frame()
     chosen = model.scorer.choose(candidates)
     chosen = chosen.select(*USE, "entity", "runner_up", "words", confidence=model.scorer.confidence(chosen))
-    spots = _without_overlaps(spots.join(chosen, on=USE))
+    # A spot whose claim is below the threshold can displace none that reaches it.
+    chosen = chosen.with_columns(claim=pl.col("confidence") * pl.col("words")).filter(pl.col("claim") >= threshold)
+    spots = _without_overlaps(spots.join(chosen, on=USE)).filter(pl.col("confidence") >= threshold)
     offset = pl.lit(passages["start"]).gather("text")
     return _conform(
         spots.with_columns(pl.col("start", "end") + offset, document=pl.lit(passages["document"]).gather("text"))
@@ -88,16 +88,16 @@ def _disambiguate(model: TopicModel, passages: pl.DataFrame, mentions: pl.DataFr
 
 
 def _without_overlaps(spots: pl.DataFrame) -> pl.DataFrame:
-    """Where spots overlap, keep the surer and longer. No threshold takes part, so raising it only removes links."""
-    spots = spots.sort(-pl.col("confidence") * pl.col("words"), "text", "start", "end")
-    shift = spots["text"].to_numpy().astype(np.int64) * (spots["end"].to_numpy().max() + 1)
+    """Where spots overlap, keep the one with the higher claim: the surer and longer."""
+    spots = spots.sort(-pl.col("claim"), "text", "start", "end")
+    shift = spots["text"].to_numpy().astype(np.int64) * (spots["end"].to_numpy().max(initial=0) + 1)
     starts, ends = spots["start"].to_numpy() + shift, spots["end"].to_numpy() + shift
-    taken, kept = bytearray(int(ends.max())), []
+    taken, kept = bytearray(int(ends.max(initial=0))), []
     for number, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
         if taken.find(1, start, end) < 0:
             taken[start:end] = b"\1" * (end - start)
             kept.append(number)
-    return spots[kept]
+    return spots[np.array(kept, np.int64)]
 
 
 def _conform(found: pl.DataFrame) -> pl.DataFrame:

@@ -54,7 +54,7 @@ class Review:
         return {"all": len(good), "good": int(good.sum()), "bad": int((~good).sum())}
 
     def listing(self, by: str, search: str) -> dict[str, Any]:
-        """The documents or the entities whose name holds `search`, with how many annotations each has and has judged."""
+        """The documents or entities whose name holds `search`, with their numbers of annotations and judgements."""
         counts = self._judged().group_by(by).agg(all=pl.len(), judged=pl.col("good").count())
         if by == "document":
             rows = (
@@ -91,8 +91,8 @@ class Review:
         annotations = []
         for row in found.slice(page * PAGE_LENGTH, PAGE_LENGTH).iter_rows(named=True):
             text, start, end = self._texts[row["document"]], row["start"], row["end"]
-            before = "…" * (start > _CONTEXT) + text[max(start - _CONTEXT, 0) : start]
-            after = text[end : end + _CONTEXT] + "…" * (end + _CONTEXT < len(text))
+            before = text[:start] if start <= _CONTEXT else "…" + text[start - _CONTEXT : start].split(" ", 1)[-1]
+            after = text[end:] if len(text) - end <= _CONTEXT else text[end : end + _CONTEXT].rsplit(" ", 1)[0] + "…"
             annotations.append({name: row[name] for name in _SHOWN} | {"before": before, "after": after})
         return self.entity(entity) | {"annotations": annotations, "more": len(found) > (page + 1) * PAGE_LENGTH}
 

@@ -90,7 +90,7 @@ def _fit(features: np.ndarray, labels: np.ndarray, hidden: int, members: int) ->
     if min(labels.sum(), (~labels).sum()) < _MIN_EXAMPLES:
         return None
     epochs = int(np.clip(800_000 // len(labels), 4, 100))
-    return Network.fit(features, labels, hidden=(hidden,), members=members, epochs=epochs)
+    return Network.fit(np.ascontiguousarray(features), labels, hidden=(hidden,), members=members, epochs=epochs)
 
 
 def _calibrated(scorer: Learned, features: np.ndarray, labels: np.ndarray) -> Learned:

@@ -45,7 +45,7 @@ class Builder:
                 self.document.report(("target", "fields", field, "kind"), "A field has one kind on both sides.")
         self.check_choices(content, (), "matcher")
         matcher = content.get("matcher", parent and parent.matcher)
-        threshold = float(content["threshold"]) if "threshold" in content else parent and parent.threshold
+        threshold = float(content["threshold"]) if "threshold" in content else parent.threshold if parent else None
         return Mapping(name, source, target, text, matcher, threshold)
 
     def side(self, content: dict[str, Any], at: Location, inherited: Side) -> Side:

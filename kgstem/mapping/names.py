@@ -7,7 +7,7 @@ from collections.abc import Collection
 from kgstem.errors import KgstemError
 from kgstem.vocabulary import PREFIXES
 
-IRI_PATTERN = r'[A-Za-z][A-Za-z0-9+.\-]*:[^\x00-\x20<>"{}|^`\\]*'
+IRI_PATTERN = r'[A-Za-z][A-Za-z0-9+.\-]*:[^\x00-\x20<>"{}|^`\\\x7f-\x9f]*'
 """An absolute IRI that is safe between < and >. Python and polars both read this pattern."""
 _SCHEMES_WITHOUT_SLASHES = ("urn", "mailto", "tag", "tel", "info", "did", "doi", "file", "ark")
 

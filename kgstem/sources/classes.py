@@ -47,5 +47,12 @@ def no_entities(name: str, side: Side, counts: dict[str, int]) -> KgstemError:
     return KgstemError("\n".join([heading, *lines]))
 
 
+def only_blank_nodes(name: str, count: int) -> KgstemError:
+    return KgstemError(
+        f"All {count:,} entities in {name} are blank nodes, which cannot be linked. "
+        "Give each an IRI (in JSON-LD, an @id)."
+    )
+
+
 def _named(iri: str, names: tuple[str, ...]) -> bool:
     return local_name(iri).casefold() in map(str.casefold, names)

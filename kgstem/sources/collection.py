@@ -63,7 +63,8 @@ def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> t
 def _fill(stream: Stream, side: Side, ontology: Ontology, needs: _Needs, share: float) -> tuple[Index, _Findings]:
     index = Index(needs.spelled, by_graph=bool(side.graphs))
     classes = pl.Series(list(ontology.subclasses(side.classes)), dtype=pl.String).implode()
-    asides, graphs = [TRIPLES.to_frame()], set()
+    asides = [TRIPLES.to_frame()]
+    graphs: set[str] = set()
     in_ledger = pl.col("subject").str.starts_with(ledger.COMPANION)
     wanted, typing = is_axiom() | in_ledger, predicates_of(ontology.widen(side).type_path) or ()
     for batch in stream(needs.predicates and needs.predicates.union(AXIOM_PREDICATES, ledger.PREDICATES)):
@@ -74,7 +75,8 @@ def _fill(stream: Stream, side: Side, ontology: Ontology, needs: _Needs, share: 
                 asides.append(copied(aside.match_to_schema(TRIPLES, missing_columns="insert", extra_columns="ignore")))
             if side.graphs:
                 triples = triples.filter(pl.any_horizontal(pl.col("graph").str.starts_with(g) for g in side.graphs))
-            index.add(predicate, triples, share * triples["object"].is_in(classes).sum() if predicate in typing else 0)
+            entities = int(triples["object"].is_in(classes).sum()) if predicate in typing else 0
+            index.add(predicate, triples, share * entities)
     aside = pl.concat(asides)
     return index, _Findings(
         aside.filter(~in_ledger, ~pl.col("literal")).select(_TERMS), aside.filter(in_ledger), graphs

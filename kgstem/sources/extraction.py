@@ -5,12 +5,11 @@ from contextlib import closing
 
 import polars as pl
 
-from kgstem.errors import KgstemError
 from kgstem.mapping import Field, Side
 from kgstem.mapping.paths import Inverse, PropertyPath, any_of
 from kgstem.options import ReadOptions
 from kgstem.sources import description
-from kgstem.sources.classes import ClassCounts, no_entities, resolve_classes
+from kgstem.sources.classes import ClassCounts, no_entities, only_blank_nodes, resolve_classes
 from kgstem.sources.collection import Stream, collect, field_paths
 from kgstem.sources.index import EDGES, Index, node_of
 from kgstem.sources.ontology import Ontology
@@ -47,10 +46,7 @@ def records_from_stream(
         if found.is_empty():
             raise no_entities(name, side, counts())
         if not found.select(_IS_IRI.any()).item():
-            raise KgstemError(
-                f"All {len(found):,} entities in {name} are blank nodes, which cannot be linked. "
-                "Give each an IRI (in JSON-LD, an @id)."
-            )
+            raise only_blank_nodes(name, len(found))
         return _Extraction(index, ontology, wide, found, part).records()
 
 
@@ -94,7 +90,10 @@ class _Extraction:
             reached = Traversal(index, _start(found["value"])).follow(path)
             found = found[reached.filter(pl.col("value").is_in(accepted))["row"].unique()]
         named = found.filter(_IS_IRI)["value"].alias("id")
-        self.skipped = Counter({"blank-node entities": 0 if part and part[0] else len(found) - len(named)})
+        blank = _start(found.filter(~_IS_IRI)["value"])
+        if not side.classes and (paths := field_paths(side)):  # An address node is not an entity.
+            blank = Traversal(index, blank).follow(paths[0])
+        self.skipped = Counter({"blank-node entities": 0 if part and part[0] else blank["row"].n_unique()})
         self.all_ids = named
         named = named.filter(in_part(named, part)) if part else named
         self.ids = named[sorted_order(named)]

@@ -25,9 +25,11 @@ _TABLES = {
 }
 
 
-def check_extract_path(path: files.FilePath) -> None:
+def check_extract_path(path: files.FilePath, source: object) -> None:
     if not is_parquet(Path(path)):
         raise KgstemError(f"Cannot write {path}: an extract's name ends in .parquet.")
+    if isinstance(source, str | Path) and Path(source).resolve() == Path(path).resolve():
+        raise KgstemError(f"Cannot write {path}: it is the source. Give -o another name.")
     files.check_writable(path)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.options import ReadOptions
-from kgstem.sources.limits import MAX_NESTING
+from kgstem.sources.limits import MAX_NESTING, too_deep
 from kgstem.sources.selection import listed
 from kgstem.vocabulary import PREFIXES
 
@@ -32,13 +32,9 @@ def _load(path: Path) -> Any:
     except json.JSONDecodeError as error:
         raise KgstemError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from error
     except RecursionError as error:
-        raise _too_deep(path) from error
+        raise too_deep(path) from error
     except ValueError as error:
         raise KgstemError(f"{path} has a number that is too long to read.") from error
-
-
-def _too_deep(path: Path) -> KgstemError:
-    return KgstemError(f"{path} is nested more than {MAX_NESTING} deep, which is the limit.")
 
 
 class _Contexts:
@@ -53,7 +49,7 @@ class _Contexts:
 
     def inline(self, node: Any, depth: int) -> None:
         if depth > MAX_NESTING:
-            raise _too_deep(self.path)
+            raise too_deep(self.path)
         if isinstance(node, dict) and "@context" in node:
             node["@context"] = self.resolve(node["@context"], ())
         for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():

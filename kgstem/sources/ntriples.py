@@ -81,7 +81,7 @@ class _Lines:
         if not len(starts):
             return pl.Series(dtype=pl.String)
         bounds = pl.DataFrame({"start": starts, "length": np.maximum(ends - starts, 0)})
-        return bounds.select(pl.lit(self.content).first().bin.slice("start", "length")).to_series().cast(pl.String)
+        return bounds.select(pl.lit(self.content).bin.slice("start", "length")).to_series().cast(pl.String)
 
     def subjects(self) -> pl.Series:
         subjects = self._terms(self.starts, self.subject_ends, np.False_)
@@ -142,4 +142,4 @@ def _dictionary(texts: pl.Series) -> tuple[np.ndarray, pl.Series]:
 
 
 def _true(mask: pl.Series) -> np.ndarray:
-    return mask.fill_null(False).to_numpy()
+    return (mask.fill_null(False) if mask.has_nulls() else mask).to_numpy()

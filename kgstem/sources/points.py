@@ -8,6 +8,7 @@ import polars as pl
 from kgstem.mapping import Field
 from kgstem.mapping.paths import PropertyPath, any_of, chain_of, options_of, steps_of
 
+_Steps = tuple[PropertyPath, ...]
 PointPaths = tuple[PropertyPath | None, PropertyPath, PropertyPath]
 
 
@@ -15,7 +16,8 @@ def point_paths(field: Field) -> list[PointPaths]:
     """The paths to the nodes that hold a point (None for the entity), and from there to its two coordinates."""
     if field.lat is None or field.lon is None:
         return []
-    lats, lons = defaultdict(list), defaultdict(list)
+    lats: dict[_Steps, list[PropertyPath]] = defaultdict(list)
+    lons: dict[_Steps, list[PropertyPath]] = defaultdict(list)
     for lat in map(steps_of, options_of(field.lat)):
         shared = {lon: _shared_steps(lat, lon) for lon in map(steps_of, options_of(field.lon))}
         length = max(shared.values())
@@ -46,5 +48,5 @@ def _distinct(values: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     return values, values["holder"].filter(values["holder"].is_duplicated()).unique()
 
 
-def _shared_steps(lat: tuple[PropertyPath, ...], lon: tuple[PropertyPath, ...]) -> int:
+def _shared_steps(lat: _Steps, lon: _Steps) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(lat[:-1], lon[:-1], strict=False))))

@@ -10,9 +10,9 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.options import ReadOptions
-from kgstem.sources.limits import MAX_LITERAL_BYTES
+from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
 from kgstem.sources.ntriples import split_lines
-from kgstem.sources.syntaxes import BLOCK_BYTES, SYNTAXES, Block, read_blocks, syntax_of, too_long
+from kgstem.sources.syntaxes import BLOCK_BYTES, SYNTAXES, Block, read_blocks, syntax_of
 from kgstem.sources.validation import IS_FACT, read_odd_lines, tidy
 
 MAX_THREADS = 6

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pyoxigraph
 from pyoxigraph import RdfFormat
@@ -14,7 +14,7 @@ from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.options import ReadOptions
 from kgstem.sources import jsonld, rdfxml
-from kgstem.sources.limits import MAX_LITERAL_BYTES
+from kgstem.sources.limits import MAX_LITERAL_BYTES, MAX_NESTING, too_deep, too_long
 
 BLOCK_BYTES = 8 << 20
 BLOCK_TRIPLES = 30_000
@@ -59,12 +59,13 @@ def read_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
             yield from _lines(path, stream)
         elif syntax == RdfFormat.JSON_LD:
             yield from _rewritten(path, jsonld.self_contained(path, options), syntax)
-        elif path.suffix != ".xml" and syntax == RdfFormat.RDF_XML and re.search(rb"(?im)^@?(prefix|base) ", start):
-            yield from _rewritten(path, stream, RdfFormat.TURTLE)  # Ontology editors save any syntax as .owl.
-        else:
-            if syntax == RdfFormat.RDF_XML:
-                rdfxml.check(path)
+        elif syntax == RdfFormat.RDF_XML and not re.search(rb"(?im)^@?(prefix|base) \S* ?<", start):
+            rdfxml.check(path)
             yield from _rewritten(path, stream, syntax)
+        else:  # Ontology editors also save Turtle as .owl.
+            yield from _rewritten(
+                path, _Shallow(path, stream), syntax if syntax == RdfFormat.TRIG else RdfFormat.TURTLE
+            )
 
 
 def _lines(path: Path, stream: IO[bytes]) -> Iterator[Block]:
@@ -77,7 +78,7 @@ def _lines(path: Path, stream: IO[bytes]) -> Iterator[Block]:
         offset += len(content) + len(end)
 
 
-def _rewritten(path: Path, content: IO[bytes] | bytes, syntax: RdfFormat | None) -> Iterator[Block]:
+def _rewritten(path: Path, content: Any, syntax: RdfFormat) -> Iterator[Block]:
     # Lenient, since real files have bad language tags. IRIs are checked afterwards, in bulk.
     quads = pyoxigraph.parse(content, syntax, base_iri=path.resolve().as_uri(), lenient=True)
     try:
@@ -85,7 +86,7 @@ def _rewritten(path: Path, content: IO[bytes] | bytes, syntax: RdfFormat | None)
             yield Block(path, lines, None)
     except SyntaxError as error:
         place = f"{path}, line {error.lineno}" if error.lineno else path
-        raise KgstemError(f"{place}: not valid {syntax and syntax.name}: {reason(error)}") from error
+        raise KgstemError(f"{place}: not valid {syntax.name}: {reason(error)}") from error
     except MemoryError as error:  # How pyoxigraph says that one token has filled its buffer.
         raise too_long(path) from error
 
@@ -95,5 +96,19 @@ def reason(error: SyntaxError) -> str:
     return re.sub(r"^Parser error (at|between) .*?\d+: ", "", error.msg)[:300]
 
 
-def too_long(place: object) -> KgstemError:
-    return KgstemError(f"{place} has a value longer than {MAX_LITERAL_BYTES:,} bytes, which is the limit.")
+class _Shallow:
+    """A stream of Turtle that refuses deeply nested triple terms, which would overflow pyoxigraph's stack."""
+
+    def __init__(self, path: Path, stream: IO[bytes]) -> None:
+        self.path, self.stream = path, stream
+        self.depth, self.end = 0, b""
+
+    def read(self, size: int) -> bytes:
+        piece = self.stream.read(size)
+        text, self.end = self.end + piece, (self.end + piece)[-2:]
+        if self.depth or b"<<(" in text:
+            for bracket in re.findall(rb"<<\(|\)>>", text):
+                self.depth = self.depth + 1 if bracket == b"<<(" else max(self.depth - 1, 0)
+                if self.depth > MAX_NESTING:
+                    raise too_deep(self.path)
+        return piece

@@ -10,10 +10,9 @@ from kgstem.mapping import Field, Side
 from kgstem.mapping.names import local_name
 from kgstem.mapping.paths import PropertyPath, to_sparql
 from kgstem.options import ReadOptions
-from kgstem.sources.limits import MAX_LITERAL_BYTES
+from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
 from kgstem.sources.selection import Part, in_part
-from kgstem.sources.syntaxes import too_long
 from kgstem.sources.table_ids import find_columns, find_id_column, read_ids, without_clashes
 from kgstem.sources.tables import Table, as_text
 from kgstem.sources.traversal import last_steps
@@ -56,29 +55,30 @@ def records_from_table(table: Table, side: Side, options: ReadOptions, part: Par
 
 
 def _used_columns(table: Table, side: Side, id_column: str) -> list[str]:
-    used = [c for field in side.fields.values() for c in (*_columns(table, field, id_column), *_axes(table, field))]
+    used = [c for field in side.fields.values() for c in (*columns_of(table, field, id_column), *axes_of(table, field))]
     if not used:
         raise KgstemError(
             f"No column of {table.name} matches a field of the mapping ({', '.join(side.fields)}). "
             f"Rename its columns ({', '.join(table.frame.columns[:30])}), or list them under a field's `columns`."
         )
     unused = [c for c in table.frame.columns if c not in (*used, id_column, *find_columns(table, ("publisher",)))]
-    empty = [f.name for f in side.fields.values() if not _columns(table, f, id_column) and not _axes(table, f)]
+    empty = [f.name for f in side.fields.values() if not columns_of(table, f, id_column) and not axes_of(table, f)]
     if unused and empty:
         progress.note(f"{table.name} has no column for {', '.join(empty)}. Not read: {', '.join(unused[:20])}.")
     return list(dict.fromkeys(used))
 
 
-def _columns(table: Table, field: Field, id_column: str) -> list[str]:
+def columns_of(table: Table, field: Field, id_column: str) -> list[str]:
     if field.kind == "description" and not field.columns:
         return [column for column in table.frame.columns if column != id_column]
     return find_columns(table, (field.name, *field.columns))
 
 
-def _axes(table: Table, field: Field) -> list[str]:
+def axes_of(table: Table, field: Field) -> list[str]:
     """The latitude's column and the longitude's, or none."""
     if field.kind != "geo":
         return []
+    spellings: list[tuple[tuple[str, ...], tuple[str, ...]]]
     if field.lat_column and field.lon_column:
         spellings = [((field.lat_column,), (field.lon_column,))]
     else:
@@ -107,7 +107,7 @@ class _Cells:
         self.table, self.id_column, self.rows = table, id_column, rows
 
     def values(self, field: Field, side: Side) -> pl.DataFrame:
-        columns = _columns(self.table, field, self.id_column)
+        columns = columns_of(self.table, field, self.id_column)
         if field.kind == "description":
             tables = [self.stacked([c]).select("row", path=pl.lit(c), value="value") for c in columns]
             return pl.concat([DESCRIPTION_VALUES.to_frame(), *tables])
@@ -136,7 +136,7 @@ class _Cells:
         return pl.concat(tables)
 
     def points(self, field: Field) -> pl.DataFrame:
-        if not (axes := _axes(self.table, field)):
+        if not (axes := axes_of(self.table, field)):
             return VALUES.to_frame()
         points = pl.DataFrame({"row": self.rows, "lat": self.text(axes[0]), "lon": self.text(axes[1])})
         if pl.List in points.dtypes:
@@ -152,7 +152,7 @@ class _Cells:
         if not clocks:
             return self._stacked(dates)
         first = next(field for field in side.fields.values() if field.kind == "time")
-        days = dates or self._dates_and_clocks(_columns(self.table, first, self.id_column))[0]
+        days = dates or self._dates_and_clocks(columns_of(self.table, first, self.id_column))[0]
         if not days:
             return self._stacked(clocks)
         joined = days[0].str.replace(r"[T ]\d{1,2}:\d\d.*$", "") + " " + clocks[0]

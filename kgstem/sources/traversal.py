@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
 from kgstem.errors import KgstemError
@@ -77,13 +78,14 @@ class Traversal:
             edges = edges.select(node="o", to="s", value="subject", literal=pl.repeat(False, pl.len()))
         else:
             edges = edges.select(node="s", to="o", value="object", literal="literal")
-        here = here.select("row", "node")
         # Routes multiply only where several reach one node and several leave it.
-        if here["node"].n_unique() < len(here) and edges["node"].n_unique() < len(edges):
-            here, edges = here.unique(), edges.unique(["node", "to"])
+        if len(here) * len(edges) > MAX_PATH_ROUTES and _repeats(here["node"]) and _repeats(edges["node"]):
+            here, edges = here.unique(["row", "node"]), edges.unique(["node", "to"])
             fan_out = here.join(edges["node"].value_counts(), on="node")["count"].cast(pl.Int64)
             _check_routes(int(fan_out.sum()) - len(here) - len(edges), predicates)
-        return here.join(edges, on="node").select("row", node="to", value="value", literal="literal")
+        return (
+            here.select("row", "node").join(edges, on="node").select("row", node="to", value="value", literal="literal")
+        )
 
 
 def last_steps(path: PropertyPath, backwards: bool = False) -> set[Step]:
@@ -119,6 +121,10 @@ def may_be_empty(path: PropertyPath) -> bool:
         case Alternatives(options):
             return any(map(may_be_empty, options))
     return False
+
+
+def _repeats(nodes: pl.Series) -> bool:
+    return not np.diff(np.sort(nodes.to_numpy())).all()
 
 
 def _union(tables: list[pl.DataFrame]) -> pl.DataFrame:

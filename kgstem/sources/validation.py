@@ -12,6 +12,7 @@ from pyoxigraph import RdfFormat
 from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.mapping.names import is_iri, local_name
+from kgstem.sources.limits import MAX_NESTING, too_deep
 from kgstem.sources.ntriples import split_lines
 from kgstem.sources.syntaxes import BLOCK_BYTES, Block, reason
 
@@ -37,9 +38,12 @@ def read_odd_lines(
     block: Block, odd: pl.DataFrame, predicates: Collection[str] | None, skip_invalid: bool
 ) -> tuple[list[pl.DataFrame], int]:
     """The triples on these lines of the block, and how many lines were skipped."""
+    good: list[pl.DataFrame]
     if block.offset is None:  # pyoxigraph wrote these lines, so they are odd only by being bad.
         good, bad = [], odd
     else:
+        if odd["text"].str.count_matches("<<(", literal=True).gt(MAX_NESTING).any():
+            raise too_deep(block.path)
         good, bad = _rewrite(odd, predicates, skip_invalid)
     if len(bad) and not skip_invalid:
         raise _fault(block, bad["line"][0], bad["text"][0])
@@ -47,7 +51,9 @@ def read_odd_lines(
 
 
 def _is_utf8(content: bytes) -> bool:
-    return content.isascii() or not pl.Series([content]).cast(pl.String, strict=False).has_nulls()
+    with suppress(UnicodeDecodeError):
+        return content.isascii() or bool(content.decode())
+    return False
 
 
 def _rewrite(

@@ -1,7 +1,5 @@
 """What counts as a field's value, whatever the source."""
 
-import os
-
 import numpy as np
 import polars as pl
 
@@ -16,7 +14,8 @@ IRI_KINDS = ("identifier", "category")
 
 def sorted_order(ids: pl.Series) -> pl.Series:
     """`arg_sort`, several times faster for IRIs: the eight bytes after their common start decide most places."""
-    common = len(os.path.commonprefix([str(ids.min()).encode(), str(ids.max()).encode()]))
+    lowest, highest = str(ids.min()).encode(), str(ids.max()).encode()
+    common = next((place for place, byte in enumerate(lowest) if byte != highest[place]), len(lowest))
     key = (pl.first().cast(pl.Binary).bin.slice(common, 8) + bytes(8)).bin.head(8)
     return (
         ids.to_frame()

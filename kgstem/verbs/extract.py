@@ -1,0 +1,37 @@
+"""Save a source's entities, to match them later without reading the source again."""
+
+from typing import Any, Unpack
+
+from kgstem import progress, sources
+from kgstem.errors import KgstemError
+from kgstem.files import FilePath
+from kgstem.inference import infer_mapping
+from kgstem.mapping import MappingLike, load_mapping
+from kgstem.options import ReadOptions
+from kgstem.sources.extracts import check_extract_path, write_extract
+
+
+def extract(
+    source: Any,
+    output: FilePath,
+    mapping: MappingLike | None = None,
+    *,
+    side: str = "source",
+    **options: Unpack[ReadOptions],
+) -> sources.Records:
+    """Write what the mapping reads to a Parquet file, which is itself a source, and return it.
+
+    `side="target"` reads with the mapping's `target`. The file appears whole or not at all.
+    """
+    if side not in ("source", "target"):
+        raise KgstemError(f"--side is source or target, not `{side}`.")
+    check_extract_path(output, source)
+    source = sources.open_source(source, options) if mapping is None else source
+    if mapping is None:
+        chosen = infer_mapping([source], options)
+    else:
+        chosen = load_mapping(mapping, None, sources.declared_prefixes([source]))
+    with progress.stage("Reading"):
+        records = sources.read(source, getattr(chosen, side), options)
+    write_extract(records, getattr(chosen, side), chosen.text, output)
+    return records

@@ -34,7 +34,7 @@ class Counts:
 
     @property
     def intervals(self) -> dict[str, tuple[float, float]]:
-        """95% intervals. F1 is a rising function of the share of hits among hits and errors, so Wilson's carries over."""
+        """Wilson's 95% intervals. F1's follows from that of hits among hits and errors, with which F1 rises."""
         hits, errors = self.true_positives, self.false_positives + self.false_negatives
         low, high = wilson_interval(hits, hits + errors)
         return {
@@ -44,7 +44,7 @@ class Counts:
         }
 
     def to_dict(self) -> dict[str, Any]:
-        names = "precision recall f1 intervals true_positives false_positives false_negatives".split()
+        names = ["precision", "recall", "f1", "intervals", "true_positives", "false_positives", "false_negatives"]
         return {name: getattr(self, name) for name in names}
 
 
@@ -72,7 +72,8 @@ class Evaluation(Counts):
         return self.judged.filter("match", ~pl.col("linked")).select(PAIR).sort(PAIR)
 
     def __repr__(self) -> str:
-        return f"Evaluation(precision={self.precision:.3f}, recall={self.recall:.3f}, f1={self.f1:.3f}, world={self.world!r})"
+        figures = f"precision={self.precision:.3f}, recall={self.recall:.3f}, f1={self.f1:.3f}"
+        return f"Evaluation({figures}, world={self.world!r})"
 
 
 def score_links(

@@ -79,7 +79,7 @@ import sys
 from sssom.constants import DEFAULT_VALIDATION_TYPES
 from sssom.parsers import parse_sssom_table
 from sssom.validators import validate
-mappings = parse_sssom_table(sys.argv[1], strict=True)
+mappings = parse_sssom_table(sys.argv[1])
 validate(mappings, DEFAULT_VALIDATION_TYPES, fail_on_error=True)
 print(*(mappings.converter.expand(name) for name in mappings.df["subject_id"]))
 """
@@ -88,7 +88,7 @@ print(*(mappings.converter.expand(name) for name in mappings.df["subject_id"]))
 def test_sssom_passes_the_reference_validator(tmp_path):
     write_links(make(), tmp_path / "l.sssom.tsv")
     done = subprocess.run([sys.executable, "-c", VALIDATE, tmp_path / "l.sssom.tsv"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0 and "WARNING" not in done.stderr, done.stderr
     assert set(done.stdout.split()) == {row[0] for row in ROWS}
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -5,6 +6,7 @@ from hypothesis import strategies as st
 
 from kgstem import KgstemError, progress
 from kgstem.links import LABELS, DecisionFile, orient, read_gold
+from kgstem.links.components import components
 
 A, B, C = "urn:x:a", "urn:x:b", "urn:x:c"
 BOTH = [(A, B, True), (A, C, False)]
@@ -170,3 +172,12 @@ def test_decisions_never_spoil_a_file_of_another_form(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     with pytest.raises(KgstemError, match="Name a new"):
         DecisionFile(tmp_path / name)
+
+
+@given(st.lists(st.tuples(st.integers(0, 19), st.integers(0, 19)), max_size=25))
+def test_components_are_named_by_their_least_node(edges):
+    expected = list(range(20))
+    for a, b in edges:
+        joined = {expected[a], expected[b]}
+        expected = [min(joined) if root in joined else root for root in expected]
+    assert components(20, *np.array(edges, int).reshape(-1, 2).T).tolist() == expected

@@ -50,7 +50,8 @@ def write(links: Links, stream: IO[bytes]) -> None:
         "curie_map": BUILT_IN | {name: iri for iri, name in names.items()},
         "mapping_set_id": uuid.UUID(bytes=hashlib.sha256(f"{names}{body}".encode()).digest()[:16], version=5).urn,
         "license": NO_LICENSE,
-        "mapping_set_description": f"Links found by kgstem {__version__}.",
+        "mapping_tool": "kgstem",
+        "mapping_tool_version": __version__,
     }
     lines = yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=10_000).splitlines()
     stream.write(("".join(f"# {line}\n" for line in lines) + body).encode())
@@ -60,8 +61,18 @@ def _namespaces(frame: pl.DataFrame) -> pl.DataFrame:
     """Cut at the last delimiter, or after the host where that would give nearly every id a prefix of its own."""
     spaces = frame.select(pl.col(*_IDS).str.replace(r"[^/#:]*.$", ""))
     crowded = [role for role in PAIR if spaces[role].n_unique() > MAX_PREFIXES]
-    return spaces.with_columns(
+    spaces = spaces.with_columns(
         frame[role].str.extract(r"^([^:]*://[^/#]*[/#]|[^:]*:[^:/]*:|[^:]*:).") for role in crowded
+    )
+    # SSSOM's tools drop a row whose CURIE is not ASCII, and escaping would change the IRI, so the prefix holds that part.
+    wide = {
+        role: frame[role].str.extract(r"^(.*[^\x00-\x7f])")
+        for role in PAIR
+        if not frame[role].str.len_bytes().equals(frame[role].str.len_chars())
+    }
+    return spaces.with_columns(
+        pl.when(part.str.len_bytes() > spaces[role].str.len_bytes()).then(part).otherwise(role).alias(role)
+        for role, part in wide.items()
     )
 
 

@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from kgstem.cli.options import READ, Output, Source, with_options
+from kgstem.cli.terminal import tell
+
+
+@with_options({name: option for name, option in READ.items() if name not in ("bbox", "date_order", "geocoder")})
+def command(
+    source: Source,
+    pivot: Annotated[str | None, Option(help="The pivot SKOS thesaurus.", metavar="FILE")] = None,
+    alignment: Annotated[
+        list[str] | None, Option(help="SKOS matches, or a table of two columns; repeatable.", metavar="FILE")
+    ] = None,
+    mapping: Annotated[
+        str | None, Option("-m", "--mapping", help="Says where the categories are. Default: as for places and events.")
+    ] = None,
+    output: Output = None,
+    proposals: Annotated[Path | None, Option(help="Write proposed matches to this .ttl file.", metavar="FILE")] = None,
+    broader: Annotated[bool, Option("--broader", help="Also write each concept's ancestors.")] = False,
+    with_source: Annotated[bool, Option("--with-source", help="Also write the source, ready for matching.")] = False,
+    predicate: Annotated[str, Option(help="From an entity to its pivot concept.", metavar="IRI")] = "schema:category",
+    **options: Any,
+) -> None:
+    """Give entities the categories of a pivot thesaurus, and propose matches for those not aligned."""
+    from kgstem.verbs.categories import categories
+
+    result = categories(
+        source,
+        alignment=alignment,
+        pivot=pivot,
+        mapping=mapping,
+        output=output,
+        proposals=proposals,
+        broader=broader,
+        with_source=with_source,
+        predicate=predicate,
+        **options,
+    )
+    if output is None:
+        result.write(None)
+    tell(result)

@@ -1,0 +1,54 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from kgstem.cli.options import READ, OptionalTarget, Output, Source, with_options
+from kgstem.cli.terminal import tell
+from kgstem.errors import KgstemError
+
+
+@with_options({name: READ[name] for name in ("from_graphs", "id_column", "base", "contexts", "skip_invalid")})
+def command(
+    source: Source,
+    links: Annotated[list[Path], Option(help="A link file in any format; repeatable.", metavar="FILE")],
+    target: OptionalTarget = None,
+    output: Output = None,
+    mapping: Annotated[
+        str | None, Option("-m", "--mapping", help="Names the fields. Default: place and event.")
+    ] = None,
+    rule: Annotated[
+        list[str] | None, Option(help="preferred, most-common, longest or all; repeatable.", metavar="FIELD=RULE")
+    ] = None,
+    prefer: Annotated[
+        list[str] | None, Option(help="A publisher to trust; repeatable, best first.", metavar="PUBLISHER")
+    ] = None,
+    previous: Annotated[Path | None, Option(help="An earlier output, whose IRIs are kept.", metavar="FILE")] = None,
+    origins: Annotated[
+        Path | None, Option(help="Write the values' origins here, not in the output.", metavar="FILE")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Write the clean knowledge base: one entity per cluster, with references rewritten."""
+    from kgstem.verbs.fuse import fuse
+
+    rules = {}
+    for text in rule or ():
+        name, _, rules[name.strip()] = text.rpartition("=")
+        if not name:
+            raise KgstemError(f"--rule {text}: write FIELD=RULE, such as label=longest.")
+    fused = fuse(
+        source,
+        target,
+        links=links,
+        output=output,
+        mapping=mapping,
+        rules=rules,
+        prefer=prefer or (),
+        previous=previous,
+        origins=origins,
+        **options,
+    )
+    if output is None:
+        fused.write(None, origins)
+    tell(fused)

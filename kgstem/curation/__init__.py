@@ -1,0 +1,1 @@
+"""Work around matching: importing configurations, validating, aligning categories and fusing."""

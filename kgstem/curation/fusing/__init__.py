@@ -1,0 +1,1 @@
+"""One entity per cluster: from triples in `graphs`, from rows in `tables`."""

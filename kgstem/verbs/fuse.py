@@ -1,0 +1,76 @@
+"""Write the clean knowledge base: one entity per cluster."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
+
+from kgstem import sources
+from kgstem.curation.fusing import graphs, tables
+from kgstem.curation.fusing.clusters import Request
+from kgstem.curation.outputs import check_not_input
+from kgstem.curation.terms import check_rdf_output
+from kgstem.errors import KgstemError
+from kgstem.files import FilePath
+from kgstem.links import LinksLike, as_links
+from kgstem.links.model import PAIR
+from kgstem.links.triples import IDENTITY_PREDICATES
+from kgstem.mapping import MappingLike, load_mapping
+from kgstem.options import ReadOptions
+from kgstem.sources.selection import listed
+
+
+def fuse(
+    source: Any,
+    target: Any = None,
+    *,
+    links: LinksLike | Sequence[LinksLike],
+    output: FilePath | None = None,
+    mapping: MappingLike | None = None,
+    rules: dict[str, str] | None = None,
+    prefer: str | Sequence[str] = (),
+    previous: FilePath | None = None,
+    origins: FilePath | None = None,
+    **options: Unpack[ReadOptions],
+) -> graphs.FusedGraph | tables.FusedTable:
+    """Merge each cluster of `links` into one entity, and write the result to `output` if given.
+
+    `rules` maps a field or a property to `preferred`, `most-common`, `longest` or `all`. `prefer` lists publishers,
+    best first. `previous` is an earlier output, whose IRIs are kept. `origins` is a file for the values' origins, which
+    otherwise go into the output. The sources are never changed.
+    """
+    link_sets: list[Any] = list(links) if isinstance(links, list | tuple) else [links]
+    given = [found for found in (source, target) if found is not None]
+    opened = [sources.open_source(found, options) for found in given]
+    is_table = any(map(sources.is_table, opened))
+    if is_table and len(opened) > 1:
+        raise KgstemError("A table is fused on its own. Put both sources' rows in one table, with distinct ids.")
+    for path in (output, origins):
+        (tables.check_table_output if is_table else check_rdf_output)(path)
+        check_not_input(path, [*given, *link_sets])
+    if output and origins and Path(output).resolve() == Path(origins).resolve():
+        raise KgstemError("--origins names the output. Leave it out to have both in one file.")
+    prefixes = sources.declared_prefixes(opened)
+    mappings = [load_mapping(name, None, prefixes) for name in ([mapping] if mapping else ["event", "place"])]
+    earlier = (tables if is_table else graphs).chosen_before(previous) if previous else pl.Series(dtype=pl.String)
+    request = Request(pl.concat(map(_identities, link_sets)), rules or {}, listed(prefer), earlier)
+    fused = (
+        tables.fuse_table(opened[0], mappings, request, options)
+        if is_table
+        else graphs.fuse_graphs(opened, mappings, request, options)
+    )
+    if output is not None:
+        fused.write(output, origins)
+    return fused
+
+
+def _identities(given: LinksLike) -> pl.DataFrame:
+    links = as_links(given)
+    if links.predicate not in IDENTITY_PREDICATES:
+        name = given if isinstance(given, str | PathLike) else "The link set"
+        raise KgstemError(
+            f"{name} links by {links.predicate}, which does not say that two things are one. Fuse owl:sameAs links."
+        )
+    return links.frame.select(PAIR)

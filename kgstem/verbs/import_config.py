@@ -1,0 +1,18 @@
+"""Convert a Duke or Silk configuration."""
+
+from kgstem.curation.importing import Conversion, convert
+from kgstem.curation.outputs import check_not_input
+from kgstem.files import FilePath
+
+
+def import_config(config: FilePath, output: FilePath | None = None, *, interlink: str | None = None) -> Conversion:
+    """The mapping for a Duke or Silk XML file, written to `output` if given.
+
+    The result has the YAML in `text`, and in `dropped` a line for each thing that was changed or left out.
+    `interlink` picks one of several in a Silk file. The configuration's endpoints and files are never opened.
+    """
+    check_not_input(output, [config])
+    conversion = convert(config, interlink)
+    if output is not None:
+        conversion.write(output)
+    return conversion

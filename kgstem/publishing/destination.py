@@ -9,17 +9,19 @@ from kgstem import __version__, progress
 from kgstem.errors import KgstemError
 from kgstem.links import Links
 from kgstem.links.void import description
-from kgstem.publishing.plan import Plan, make_plan
+from kgstem.publishing.plan import Plan, link_triples, make_plan
 from kgstem.sparql import Store, ledger
 from kgstem.sparql.ledger import KGSTEM, TRIPLE
-from kgstem.sparql.paging import MAX_FAILURES, Select, select_batches
+from kgstem.sparql.paging import MAX_FAILURES, Select, count, select_all, select_batches
 from kgstem.sparql.store import TooMuch
-from kgstem.sparql.terms import guard_escapes, iri, literal, text_in, values
+from kgstem.sparql.terms import guard_escapes, iri, iri_in, literal, starts_with, values
 from kgstem.vocabulary import PREFIXES
 
 BATCH_TRIPLES = 1_000
 EMBEDDED_BATCH_TRIPLES = 50_000
 TRIPLES_PER_STATEMENT = 5
+WHOLE_READ_FACTOR = 4
+BETWEEN_IRIS = "FILTER(isIRI(?subject) && isIRI(?object))"
 PROV = PREFIXES["prov"]
 
 
@@ -42,11 +44,10 @@ class Destination:
         if plan.is_empty():
             return
         self._write_all("Recording links", "INSERT", self._companion, plan.record)
-        self._write_all("Adding links", "INSERT", self.graph, plan.add)
-        self._write_all("Removing links", "DELETE", self.graph, plan.remove)
-        if len(plan.remove):
-            # Were a delete lost, dropping its record would pass the link off as someone else's.
-            self._confirm(self.plan(wanted).remove.is_empty())
+        self._write_all("Adding links", "INSERT", self.graph, link_triples(plan.add))
+        self._write_all("Removing links", "DELETE", self.graph, link_triples(plan.remove))
+        # Were a delete lost, dropping its record would pass the link off as someone else's.
+        self._confirm(self._present(plan.remove).is_empty())
         self._write_all("Dropping old records", "DELETE", self._companion, plan.forget)
         with progress.stage("Reading the links back"):
             self._confirm(self.plan(wanted).is_empty())
@@ -55,7 +56,7 @@ class Destination:
         """Replace the set's VoID and PROV description."""
         node, run = f"<{self.link_set}>", f"<{self.link_set}/run>"
         time = f'"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"^^<{PREFIXES["xsd"]}dateTime>'
-        kept = text_in("?p", [ledger.ADDED, ledger.FOUND, ledger.LAYOUT_VERSION])
+        kept = iri_in("?p", [ledger.ADDED, ledger.FOUND, ledger.LAYOUT_VERSION])
         self._delete_matching(f"{node} ?p ?o", f"FILTER(!({kept}))")
         for part in ("run", "source", "target"):
             self._delete_matching(f"<{self.link_set}/{part}> ?p ?o")
@@ -74,23 +75,30 @@ class Destination:
 
     def erase(self) -> None:
         """Drop the description, and any record that a crash of the server left half written."""
-        starts = (f"STRSTARTS(STR(?s), {literal(self.link_set + mark)})" for mark in ":/")
+        starts = (starts_with("?s", self.link_set + mark) for mark in ":/")
         self._delete_matching("?s ?p ?o", f"FILTER({' || '.join(starts)})")
         self._delete_matching(f"<{self.link_set}> ?p ?o")
         self._confirm(self.link_set not in ledger.link_sets(self.store, self.graph))
 
     def _present(self, links: pl.DataFrame) -> pl.DataFrame:
-        """The graph's triples that may be among the links. The rest of the graph may be huge."""
-        wanted = f"{text_in('?predicate', links['predicate'].unique())} && isIRI(?object)"
-        pattern = f"GRAPH {iri(self.graph)} {{ ?subject ?predicate ?object }} FILTER({wanted})"
+        """Those of the links that the graph has."""
+        found = (self._triples(predicate, some["subject"]) for (predicate,), some in links.group_by("predicate"))
+        return pl.concat([links.clear(), *found]).join(links, on=TRIPLE, how="semi")
 
-        def select(subjects: Sequence[str]) -> Select:
-            return Select.of(
-                " ".join(f"?{part}" for part in TRIPLE), f"{values('?subject', subjects)} {pattern}", False
-            )
+    def _triples(self, predicate: str, subjects: pl.Series) -> pl.DataFrame:
+        """The graph's triples with the predicate: all of them, or only these subjects' if it has far more."""
+        graph = f"GRAPH {iri(self.graph)}"
+        whole = Select.of("?subject ?object", f"{graph} {{ ?subject {iri(predicate)} ?object }} {BETWEEN_IRIS}", False)
 
-        batches = select_batches(self.store, links["subject"].unique().sort().to_list(), select)
-        return pl.concat([links.clear(), *(rows.select(TRIPLE) for _, rows in batches)])
+        def part(some: Sequence[str]) -> Select:
+            triples = f"{values('?subject', some)} {graph} {{ ?subject ?p ?object }}"
+            return Select(whole.columns, f"{triples} FILTER({iri_in('?p', [predicate])}) {BETWEEN_IRIS}")
+
+        if count(self.store, whole) <= WHOLE_READ_FACTOR * len(subjects):
+            rows = select_all(self.store, whole)
+        else:
+            rows = pl.concat(rows for _, rows in select_batches(self.store, subjects.unique().to_list(), part))
+        return rows.select("subject", predicate=pl.lit(predicate), object="object")
 
     def _write_all(self, stage: str, operation: str, graph: str, items: pl.Series) -> None:
         size = BATCH_TRIPLES if self.store.remote else EMBEDDED_BATCH_TRIPLES

@@ -11,15 +11,15 @@ from kgstem.sparql.ledger import ADDED, FOUND, PARTS, SCORE, STATEMENTS, TRIPLE
 
 @dataclass(frozen=True)
 class Plan:
-    """Four steps, as triples in SPARQL, in the order in which they must run.
+    """Four steps, in the order in which they must run. Links are TRIPLE columns, and records are SPARQL text.
 
     A link is recorded before it is written, and deleted before its record is. So wherever a run is cut,
     each triple of ours in the graph has a record, and the next run can tell it from other people's.
     """
 
     record: pl.Series
-    add: pl.Series
-    remove: pl.Series
+    add: pl.DataFrame
+    remove: pl.DataFrame
     forget: pl.Series
     held: int
     """How many links the set has now."""
@@ -52,8 +52,8 @@ def make_plan(link_set: str, wanted: pl.DataFrame, statements: pl.DataFrame, pre
     before, after = _record_triples(statements), _record_triples(after.select(STATEMENTS.names()))
     return Plan(
         record=_by_statement(after.join(before, on="triple", how="anti")),
-        add=_link_triples(missing),
-        remove=_link_triples(removable),
+        add=missing,
+        remove=removable,
         forget=_by_statement(before.join(after, on="triple", how="anti")),
         held=len(held),
         withdrawn=len(withdrawn),
@@ -83,5 +83,5 @@ def _by_statement(triples: pl.DataFrame) -> pl.Series:
     return triples.group_by("statement").agg(joined).sort("statement")["triple"]
 
 
-def _link_triples(links: pl.DataFrame) -> pl.Series:
+def link_triples(links: pl.DataFrame) -> pl.Series:
     return links.select(pl.format("<{}> <{}> <{}> .", *TRIPLE)).to_series().sort()

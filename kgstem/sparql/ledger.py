@@ -1,13 +1,14 @@
 """What a store records of the links that kgstem published, and how readers leave those links out."""
 
+from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 import polars as pl
 
 from kgstem.errors import KgstemError
-from kgstem.sparql.paging import Select, select_all, select_batches, select_iris
+from kgstem.sparql.paging import Select, select_all
 from kgstem.sparql.store import Store
-from kgstem.sparql.terms import iri, text_in, values
+from kgstem.sparql.terms import iri
 from kgstem.vocabulary import PREFIXES
 
 VERSION = 1
@@ -51,22 +52,13 @@ def link_sets(store: Store, graph: str | None = None) -> list[str]:
 
 def read_statements(store: Store, graph: str) -> pl.DataFrame:
     """STATEMENTS of all the graph's sets. After a publish that was cut, a statement may have several rows."""
-    companion = iri(companion_of(graph))
-    parts = " ; ".join(f"<{predicate}> ?{part}" for part, predicate in PARTS.items())
-    columns = {name: f"?{name}" for name in STATEMENTS} | {"score": "STR(?number)"}
-    pattern = f"""GRAPH {companion} {{
-        ?statement {parts} . ?set ?how ?statement OPTIONAL {{ ?statement <{SCORE}> ?number }}
-    }} FILTER({text_in("?how", [ADDED, FOUND])})"""
-    statements = select_iris(store, f"GRAPH {companion} {{ ?s <{PARTS['subject']}> ?any }}").to_list()
-    batches = select_batches(store, statements, lambda some: Select(columns, f"{values('?statement', some)} {pattern}"))
-    return pl.concat([STATEMENTS.to_frame(), *(rows.drop("page") for _, rows in batches)])
+    return _statements(_read_records(store, graph, (ADDED, FOUND, SCORE, *PARTS.values())))
 
 
-def published_links(store: Store) -> pl.DataFrame:
-    """The triples that kgstem wrote, with their graph."""
-    graphs = {graph_and_name(link_set)[0] for link_set in link_sets(store)}
-    statements = pl.concat([STATEMENTS.to_frame(), *(read_statements(store, graph) for graph in sorted(graphs))])
-    return _with_graphs(statements.filter(how=ADDED))
+def published_links(store: Store, graphs: Iterable[str]) -> pl.DataFrame:
+    """The triples that kgstem wrote in these graphs."""
+    statements = (_statements(_read_records(store, graph, (ADDED, *PARTS.values()))) for graph in graphs)
+    return _written(pl.concat([STATEMENTS.to_frame(), *statements]))
 
 
 def without_published(triples: pl.DataFrame) -> pl.DataFrame:
@@ -74,12 +66,13 @@ def without_published(triples: pl.DataFrame) -> pl.DataFrame:
     records = triples.filter(pl.col("subject").str.starts_with(COMPANION))
     if records.is_empty():
         return triples
+    return without_links(triples, recorded_links(records))
+
+
+def recorded_links(records: pl.DataFrame) -> pl.DataFrame:
+    """The links that a dump's records say we wrote, with their graph."""
     _check_versions(records.filter(predicate=LAYOUT_VERSION)["object"], "The dump")
-    ours = records.filter(predicate=ADDED).select(set="subject", statement="object")
-    for part, predicate in PARTS.items():
-        found = records.filter(predicate=predicate).select(pl.col("object").alias(part), statement="subject")
-        ours = ours.join(found, on="statement")
-    return without_links(triples, _with_graphs(ours))
+    return _written(_statements(records))
 
 
 def without_links(triples: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
@@ -89,9 +82,29 @@ def without_links(triples: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     return facts if links.is_empty() else facts.join(links, on=[*TRIPLE, "graph"], how="anti", nulls_equal=True)
 
 
-def _with_graphs(statements: pl.DataFrame) -> pl.DataFrame:
+def _read_records(store: Store, graph: str, predicates: Iterable[str]) -> pl.DataFrame:
+    """A predicate at a time and joined here, since planners make slow work of the join."""
+
+    def read(predicate: str) -> pl.DataFrame:
+        columns = {"subject": "?s", "object": "STR(?o)" if predicate == SCORE else "?o"}
+        pattern = f"GRAPH <{companion_of(graph)}> {{ ?s <{predicate}> ?o }}"
+        return select_all(store, Select(columns, pattern)).with_columns(predicate=pl.lit(predicate))
+
+    return pl.concat(map(read, predicates))
+
+
+def _statements(records: pl.DataFrame) -> pl.DataFrame:
+    members = records.filter(pl.col("predicate").is_in([ADDED, FOUND]))
+    statements = members.select(statement="object", set="subject", how="predicate")
+    for column, predicate in (*PARTS.items(), ("score", SCORE)):
+        found = records.filter(predicate=predicate).select(pl.col("object").alias(column), statement="subject")
+        statements = statements.join(found, on="statement", how="left")
+    return statements.drop_nulls(TRIPLE)
+
+
+def _written(statements: pl.DataFrame) -> pl.DataFrame:
     graphs = {link_set: graph_and_name(link_set)[0] for link_set in statements["set"].unique()}
-    return statements.select(*TRIPLE, graph=pl.col("set").replace(graphs))
+    return statements.filter(how=ADDED).select(*TRIPLE, graph=pl.col("set").replace(graphs))
 
 
 def _check_versions(versions: pl.Series, holder: str) -> None:

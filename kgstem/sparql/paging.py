@@ -1,7 +1,7 @@
 """Complete results from servers that cap, cut and time out: every result is checked against a count."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -52,7 +52,7 @@ def select_all(store: Store, select: Select) -> pl.DataFrame:
             return _in_one_reply(store, select, expected)
         except TooMuch:
             pass
-    return _in_pages(store, Select(select.columns, select.pattern, distinct=True))
+    return _in_pages(store, select)
 
 
 def select_iris(store: Store, pattern: str) -> pl.Series:
@@ -112,9 +112,11 @@ def _in_one_reply(store: Store, select: Select, expected: int) -> pl.DataFrame:
     return rows.with_columns(page=0)
 
 
-def _in_pages(store: Store, select: Select) -> pl.DataFrame:
+def _in_pages(store: Store, whole: Select) -> pl.DataFrame:
     """Unsorted pages are cheap, and right if the count agrees. If not, the server has to sort."""
-    for page_after, size in ((_unsorted_page, PAGE_ROWS), (_sorted_page, SORTED_PAGE_ROWS)):
+    ways = (_unsorted_page, PAGE_ROWS, whole), (_sorted_page, SORTED_PAGE_ROWS, replace(whole, distinct=True))
+    for page_after, size, select in ways:
+        cause = ""
         expected = count(store, select)
         pages = [_in_one_reply(store, select, 0)]
         received = failures = 0
@@ -133,7 +135,6 @@ def _in_pages(store: Store, select: Select) -> pl.DataFrame:
         rows = pl.concat(pages).unique(list(select.columns))
         if len(rows) == expected == count(store, select):
             return rows
-        cause = cause if expected else ""
     raise KgstemError(
         f"Cannot read {store.name} completely: {len(rows):,} of {expected:,} rows arrived.{cause} "
         "If its data is changing, try again later; otherwise raise its limits, or read a dump."

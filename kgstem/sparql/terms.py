@@ -27,13 +27,27 @@ def guard_escapes(terms: str) -> str:
 
 
 def values(variable: str, iris: Iterable[str]) -> str:
-    return f"VALUES {variable} {{ {' '.join(map(iri, iris))} }}"
+    # Virtuoso puts a lone value in the variable's place, and then misreads it. So none stands alone.
+    return f"VALUES {variable} {{ {' '.join(map(iri, iris))} <urn:kgstem:nothing> }}"
 
 
 def text_in(variable: str, texts: Iterable[str]) -> str:
-    """A test that no planner turns into an index scan."""
     return f"STR({variable}) IN ({', '.join(map(literal, sorted(texts)))})"
+
+
+def iri_in(variable: str, iris: Iterable[str]) -> str:
+    """As text, since Virtuoso turns a test on the IRI into a scan of all the triples that pass it."""
+    return f"STR({variable}) IN ({', '.join(map(_text_of, sorted(iris)))})"
+
+
+def starts_with(variable: str, prefix: str) -> str:
+    return f"STRSTARTS(STR({variable}), {_text_of(prefix)})"
 
 
 def union(patterns: Iterable[str]) -> str:
     return " UNION ".join(f"{{ {pattern} }}" for pattern in patterns)
+
+
+def _text_of(name: str) -> str:
+    # Virtuoso encodes the text of a non-ASCII IRI otherwise than a string.
+    return literal(name) if name.isascii() else f"STR({iri(name)})"

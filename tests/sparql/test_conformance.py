@@ -1,0 +1,264 @@
+"""One mapping, four ways to hold the data: a file, the embedded store, Oxigraph and Virtuoso give the same Records."""
+
+import itertools
+import json
+from dataclasses import fields
+
+import polars as pl
+import pyoxigraph
+import pytest
+
+import kgstem
+from kgstem import KgstemError, sources
+from kgstem.links import Links
+from kgstem.mapping import load_mapping
+from kgstem.sources import store as store_source
+from kgstem.sources import store_neighbours, store_ontology
+from kgstem.sparql import open_store
+from kgstem.vocabulary import PREFIXES, SAME_AS, TYPE
+from tests.support.links import entity
+from tests.support.proxy import Reply
+
+EX = "http://example.org/"
+HEAD = "".join(
+    f"@prefix {name}: <{iri}> .\n" for name, iri in (PREFIXES | {"ex": EX, "s": "https://schema.org/"}).items()
+)
+CITY = """
+<urn:g1> {
+  ex:café a dul:Place ; rdfs:label "Café \\"Été\\"\\n北京"@fr, "Cafe, Ete", "", "_:text" ; dc:publisher ex:yelp ;
+    geo:location [ geo:lat 43.6961234e0 ; geo:long 112.3730747e0 ], [ geo:lat "10.5" ; geo:long "20.5" ] ;
+    locn:geometry "POINT(43.6961234 112.3730747)"^^geosparql:wktLiteral ;
+    schema:location [ schema:address [ schema:streetAddress "1 rue A" ; schema:addressLocality "Nice"@fr ] ] ;
+    owl:sameAs ex:far ; ex:code "007" ; ex:in ex:oldtown ; ex:née "-0038"^^xsd:gYear .
+  ex:far owl:sameAs ex:farther . ex:elsewhere owl:differentFrom ex:farther .
+  ex:bar a s:Restaurant ; s:name "Bar" ; s:geo [ s:latitude "43,70" ; s:longitude "7,27" ] ; s:url <http://bar.example/> ;
+    s:address [ s:streetAddress "2 rue B" ; s:postalCode "06000" ; s:addressLocality "Nîmes" ] ; ex:in ex:côte .
+  [] a dul:Place ; rdfs:label "Nameless" .
+  ex:oldtown ex:in ex:nice ; rdfs:label "Old town" . ex:nice ex:in ex:côte . ex:côte ex:in ex:nice .
+}
+<urn:g10> {
+  ex:kiosk a ex:Kiosk ; ex:title "Kiosk" ; schema:location ex:address ; ex:code "007" ;
+    geosparql:hasGeometry [ geosparql:asWKT "POINT(7.26 43.69)"^^geosparql:wktLiteral ] ;
+    ex:next [ ex:next [ ex:next _:loop ; rdfs:label "two" ] ] . _:loop ex:next _:loop ; rdfs:label "loop" .
+  ex:fiji a dul:Place ; rdfs:label "Fiji" ; geo:lat -17.5 ; geo:long 179.5 ; wdt:P31 wd:Q2 .
+  ex:ship a dul:Place ; rdfs:label "Ship" ; locn:geometry "POINT(-179.5 -17.25)"^^geosparql:wktLiteral .
+  ex:gig a lode:Event ; rdfs:label "Gig" ; lode:atPlace ex:café ; wdt:P31 wd:Q1 ;
+    lode:atTime [ time:hasBeginning [ time:inXSDDateTime "2024-05-01T20:00:00+02:00"^^xsd:dateTime ] ] .
+  [] ex:reviews ex:bar ; rdfs:comment "Loud" .
+}
+<urn:é/other> {
+  ex:address schema:streetAddress "3 rue C" . ex:bar rdfs:label "Le Bar" . ex:stall a dul:Place ; rdfs:label "Stall" .
+  ex:Kiosk rdfs:subClassOf ex:Shop . ex:Shop rdfs:subClassOf dul:Place . ex:title rdfs:subPropertyOf rdfs:label .
+  ex:code a owl:InverseFunctionalProperty . wd:Q2 wdt:P279 wd:Q1 . wd:Q1 wdt:P279 wd:Q0 .
+  [] a owl:AllDisjointClasses ; owl:members (ex:Shop schema:Restaurant) .
+}
+"""
+PLACES = {"café", "bar", "kiosk", "fiji", "ship", "stall"}
+
+
+def mapping(path="rdfs:label|schema:name", kind="name", **keys):
+    field = {"kind": kind} | ({"path": path} if path else {})
+    return {"prefixes": {"ex": EX}, "class": ["dul:Place", "schema:Place"], "fields": {"value": field}} | keys
+
+
+CASES = {
+    "place": ("place", {}, PLACES),
+    "event": ("event", {}, {"gig"}),
+    "no class": ("topic", {}, None),
+    "one graph": ("place", {"from_graphs": "urn:g1"}, {"café", "bar"}),
+    "graph prefix": ("place", {"from_graphs": "urn:g"}, PLACES - {"stall"}),
+    "non-ASCII graphs": ("place", {"from_graphs": ["urn:é/", "urn:g10"]}, PLACES - {"café", "bar"}),
+    "bare class name": ("place", {"classes": "Shop"}, {"kiosk"}),
+    "box": ("place", {"bbox": "7,43,8,44"}, {"bar", "kiosk"}),
+    "box over 180": ("place", {"bbox": "179,-18,-179,-17"}, {"fiji", "ship"}),
+    "where text": (
+        mapping(where={"schema:location?/schema:address/schema:addressLocality": ["Nice", "Nîmes"]}),
+        {},
+        {"café", "bar"},
+    ),
+    "where IRI": (mapping(where={"ex:in": "ex:côte"}), {}, {"bar"}),
+    "where repeated": (mapping(where={"ex:in/ex:in*": "ex:oldtown"}), {}, {"café"}),
+    "where repeated text": (mapping(where={"ex:in+/rdfs:label": "Old town"}), {}, {"café"}),
+    "type path": (mapping(type_path="wdt:P31/wdt:P279*") | {"class": "wd:Q0"}, {}, {"fiji", "gig"}),
+    "cycle": (mapping("ex:in+", "category"), {}, PLACES),
+    "cycle of blank nodes": (mapping("ex:next*/rdfs:label"), {}, PLACES),
+    "inverse": (mapping("^ex:reviews/rdfs:comment|^(lode:atPlace/ex:in?)/rdfs:label"), {}, PLACES),
+    "join on a literal": (mapping("ex:code/^ex:code/rdfs:label"), {}, PLACES),
+    "negated": (mapping("!(a|rdfs:label)/rdfs:label"), {}, PLACES),
+    "ancient year": (mapping("ex:née", "time"), {}, PLACES),
+    "description": (mapping(None, "description"), {}, PLACES),
+}
+
+
+LOOSER = {
+    # A file also gives the links of entities outside the box.
+    "box": ("same_as", "different_from"),
+    "box over 180": ("same_as", "different_from"),
+    # The server counts blank-node entities, and cannot test this condition.
+    "where repeated text": ("skipped",),
+}
+
+
+@pytest.fixture(scope="module")
+def city(tmp_path_factory):
+    file = tmp_path_factory.mktemp("city") / "city.trig"
+    file.write_text(HEAD + CITY, "utf-8")
+    return file
+
+
+def relabelling(request):
+    """Blank nodes start again at b0 in each reply, as Fuseki's do."""
+    reply = request.forward(accept="application/sparql-results+json")
+    result, labels = json.loads(reply.body), {}
+    for term in (term for row in result["results"]["bindings"] for term in row.values() if term["type"] == "bnode"):
+        term["value"] = labels.setdefault(term["value"], f"b{len(labels)}")
+    return Reply(200, json.dumps(result).encode(), reply.headers)
+
+
+@pytest.fixture(params=["embedded", "oxigraph", "virtuoso", "relabelling"])
+def stored(request, city, tmp_path, proxy):
+    if request.param == "embedded":
+        pyoxigraph.Store(str(tmp_path / "store")).load(path=city)
+        return tmp_path / "store"
+    server = request.getfixturevalue("virtuoso" if request.param == "virtuoso" else "oxigraph")
+    server.load(city)
+    return proxy(server.url, relabelling).url if request.param == "relabelling" else server.url
+
+
+def read(source, given, options=None):
+    return sources.read(source, load_mapping(given).source, options)
+
+
+def contents(records):
+    def spelled(value):
+        # Stores keep a number's value, not its spelling.
+        try:
+            return str(float(value)) if "." in value else value
+        except (TypeError, ValueError):
+            return str(value)
+
+    def plain(part):
+        if isinstance(part, pl.DataFrame):
+            return sorted(tuple(map(spelled, row)) for row in part.rows())
+        if isinstance(part, dict):
+            return {name: plain(inner) for name, inner in part.items()}
+        return part.to_list() if isinstance(part, pl.Series) else part
+
+    return {field.name: plain(getattr(records, field.name)) for field in fields(records)}
+
+
+def test_stores_give_the_records_that_the_file_gives(stored, city):
+    for name, (given, options, ids) in CASES.items():
+        expected, found = contents(read(city, given, options)), contents(read(stored, given, options))
+        assert ids is None or set(expected["ids"]) == {EX + name for name in ids}, name
+        assert any(expected["values"].values()), name
+        for part in LOOSER.get(name, ()):
+            del expected[part], found[part]
+        assert found == expected, name
+
+
+def test_a_large_store_is_walked_instead_of_read_whole(server, city, monkeypatch):
+    server.load(city)
+    server.load("<urn:needle> <urn:p> 'unrelated' .", "urn:g1")
+    monkeypatch.setattr(store_neighbours, "WHOLE_READ_TRIPLES", 5)
+    monkeypatch.setattr(store_ontology, "MAX_SUBCLASS_AXIOMS", 1)
+    described = mapping(None, "description")
+    assert contents(read(server.url, described)) == contents(read(city, described))
+    sample = store_source.sample_triples(open_store(server.url), [PREFIXES["dul"] + "Place"], 3, 2, {})
+    assert len(sample.filter(object=PREFIXES["dul"] + "Place", predicate=TYPE)) == 3
+    assert "urn:needle" not in sample["subject"]
+
+
+def test_stores_give_the_triples_that_the_file_gives(stored, city):
+    def rows(source, *arguments):
+        triples = sources.read_triples(source, *arguments)
+        numeric = pl.col("datatype").is_in([PREFIXES["xsd"] + "double"]).fill_null(False)
+        blank = pl.col("subject", "object").str.replace(r"^_:.*", "_:")
+        return triples.filter(~numeric).with_columns(blank).sort(pl.all()).rows(), triples["subject"].n_unique()
+
+    assert rows(stored) == rows(city)
+    narrowed = {"from_graphs": "urn:g1"}, [PREFIXES["rdfs"] + "label", SAME_AS]
+    assert rows(stored, *narrowed) == rows(city, *narrowed)
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"classes": "urn:Nothing"}, r"dul:Place \(5\)"),
+        ({"classes": "owl:AllDisjointClasses"}, "blank nodes"),
+        ({"from_graphs": "urn:nothing"}, "Its graphs: urn:g1, urn:g10, urn:é/other[.]"),
+        ({"bbox": "1,1,2,2"}, "no entity with coordinates in the bbox"),
+    ],
+)
+def test_finding_nothing_says_what_there_is(server, city, options, message):
+    server.load(city)
+    kgstem.publish(Links(pl.DataFrame({"source": ["urn:a"], "target": ["urn:b"]})), server.url, graph="urn:g1")
+    with pytest.raises(KgstemError, match=message) as failure:
+        read(server.url, "place", options)
+    assert "virtrdf" not in str(failure.value) and "Linkset" not in str(failure.value)
+
+
+def test_the_default_graph_is_read_with_the_named_ones(oxigraph, tmp_path):
+    file = tmp_path / "mixed.trig"
+    file.write_text(
+        HEAD + "ex:a a dul:Place ; schema:location ex:at . <urn:g> { ex:at schema:streetAddress '1 rue A' }"
+    )
+    oxigraph.load(file)
+    assert read(oxigraph.url, "place").values["address"].rows() == [(0, "1 rue A")]
+
+
+@pytest.mark.parametrize("predicate", [SAME_AS, PREFIXES["schema"] + "url"])
+def test_links_that_we_published_are_not_read_back(server, city, predicate):
+    server.load(city)
+    pairs = pl.DataFrame({"source": [EX + "café", EX + "café"], "target": [EX + "bar", EX + "far"]})
+    triples = len(sources.read_triples(server.url))
+    for graph in ("urn:g1", "urn:links"):
+        kgstem.publish(Links(pairs[: 2 if graph == "urn:g1" else 1], predicate), server.url, graph=graph)
+    assert contents(read(server.url, "place")) == contents(read(city, "place"))
+    assert len(sources.read_triples(server.url)) == triples
+
+
+def many_places(count):
+    return HEAD + "\n".join(
+        f"<{entity(n)}> a dul:Place ; rdfs:label 'Place {n}' ; ex:town 'town {n % 100}' ; "
+        f"geo:location [ geo:lat {n % 80}.25 ; geo:long 7.5 ] ; georss:point '{n % 80}.25 7.5' ."
+        for n in range(count)
+    )
+
+
+def test_mixed_script_entities_past_the_row_cap(server, tmp_path):
+    file = tmp_path / "many.ttl"
+    file.write_text(many_places(1500), "utf-8")
+    server.load(file, "urn:g")
+    assert contents(read(server.url, "place"))["values"] == contents(read(file, "place"))["values"]
+
+
+@pytest.mark.parametrize("given, options", [(mapping(where={"ex:town": "town 7"}), {}), ("place", {"bbox": "7,7,8,8"})])
+def test_narrowing_happens_on_the_server(server, proxy, given, options):
+    server.load(many_places(80), "urn:g")
+    replies = []
+    watched = proxy(server.url, lambda request: replies.append(request.forward()) or replies[-1])
+    assert read(watched.url, given, options).ids.to_list() == [entity(7)]
+    assert not any(entity(8).encode() in reply.body.replace(b"\\/", b"/") for reply in replies)
+
+
+def test_a_store_that_changes_during_the_read_is_an_error(oxigraph, proxy):
+    oxigraph.load(many_places(3))
+    numbers = itertools.count(10)
+
+    def keep_loading(request):
+        if "?branch" in request.query:
+            oxigraph.load(HEAD + f"<{entity(next(numbers))}> a dul:Place .")
+        return request.forward()
+
+    with pytest.raises(KgstemError, match="changed while"):
+        read(proxy(oxigraph.url, keep_loading).url, "place")
+
+
+def test_an_invalid_iri_is_named_or_skipped(virtuoso):
+    virtuoso.load(many_places(2), "urn:g")
+    virtuoso.sql(f"DB.DBA.RDF_QUAD_URI('urn:g', 'http://x/a b', '{PREFIXES['rdf']}type', '{PREFIXES['dul']}Place');")
+    with pytest.raises(KgstemError, match=r"http://x/a b.*--skip-invalid"):
+        read(virtuoso.url, "place")
+    records = read(virtuoso.url, "place", {"skip_invalid": True})
+    assert (len(records.ids), records.skipped) == (2, {"invalid IRIs": 1})

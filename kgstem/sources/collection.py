@@ -9,7 +9,7 @@ from kgstem import progress
 from kgstem.mapping import Side
 from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, predicates_of
 from kgstem.options import ReadOptions
-from kgstem.sources.index import Index, Spelled
+from kgstem.sources.index import Index, Spelled, node_of
 from kgstem.sources.ntriples import TRIPLES, copied
 from kgstem.sources.ontology import AXIOM_PREDICATES, Ontology, given_axioms, is_axiom
 from kgstem.sources.selection import selected_graphs
@@ -71,9 +71,12 @@ def _fill(stream: Stream, side: Side, ontology: Ontology, needs: _Needs, share: 
         if side.graphs:
             graphs.update(batch["graph"].drop_nulls().unique())
         for predicate, triples in _by_predicate(batch):
-            if predicate in _ASIDE and len(aside := triples.with_columns(predicate=pl.lit(predicate)).filter(wanted)):
+            if predicate in _ASIDE and len(aside := triples.filter(wanted)):
+                aside = aside.cast({"predicate": pl.String})
                 asides.append(copied(aside.match_to_schema(TRIPLES, missing_columns="insert", extra_columns="ignore")))
             if side.graphs:
+                if "graph" not in triples:
+                    continue
                 triples = triples.filter(pl.any_horizontal(pl.col("graph").str.starts_with(g) for g in side.graphs))
             entities = int(triples["object"].is_in(classes).sum()) if predicate in typing else 0
             index.add(predicate, triples, share * entities)
@@ -85,9 +88,9 @@ def _fill(stream: Stream, side: Side, ontology: Ontology, needs: _Needs, share: 
 
 def _by_predicate(batch: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
     origins = [name for name in ("graph", "file") if name in batch and batch[name].count()]
-    groups = batch.select(*_TERMS, "literal", *origins).partition_by("predicate", as_dict=True, include_key=False)
-    for (predicate,), triples in groups.items():
-        yield str(predicate), triples if "graph" in origins else triples.with_columns(graph=pl.lit(None, pl.String))
+    nodes = {"s": node_of(pl.col("subject")), "o": node_of(pl.col("object"), pl.col("literal"))}
+    groups = batch.select(*_TERMS, "literal", *origins, **nodes).partition_by("predicate", as_dict=True)
+    return ((str(predicate), triples) for (predicate,), triples in groups.items())
 
 
 def _unpublished(stream: Stream, records: pl.DataFrame) -> Stream:

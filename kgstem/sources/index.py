@@ -49,12 +49,10 @@ class Index:
             self._folder.cleanup()
 
     def add(self, predicate: str, triples: pl.DataFrame, entities: float) -> None:
-        """Take some triples of one predicate, in which about this many entities were seen."""
+        """Take triples of one predicate, with their nodes `s` and `o`, that show about this many entities."""
         self._room += entities * BYTES_PER_ENTITY
         texts = self._needed_texts(predicate, triples)
-        edges = triples.select(
-            "literal", *texts, s=node_of(pl.col("subject")), o=node_of(pl.col("object"), pl.col("literal"))
-        )
+        edges = triples.select("s", "o", "literal", *texts)
         size = edges.estimated_size() + 16 * len(edges) * len(texts)  # The estimate leaves out each text's view.
         if size <= self._room:
             self._room -= size

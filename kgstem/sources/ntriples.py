@@ -80,7 +80,7 @@ class _Lines:
     def text(self, starts: np.ndarray, ends: np.ndarray) -> pl.Series:
         if not len(starts):
             return pl.Series(dtype=pl.String)
-        bounds = pl.DataFrame({"start": starts, "length": np.maximum(ends - starts, 0)})
+        bounds = pl.DataFrame([pl.Series("start", starts), pl.Series("length", np.maximum(ends - starts, 0))])
         return bounds.select(pl.lit(self.content).bin.slice("start", "length")).to_series().cast(pl.String)
 
     def subjects(self) -> pl.Series:

@@ -68,6 +68,7 @@ class Ontology:
         self._world = _load_world(self.axioms) if len(self.axioms) else None
         self._terms = {*self.axioms["subject"], *self.axioms["object"]}
         self._queries: dict[str, Any] = {}
+        self.property_path = functools.cache(self._property_path)
         unique = self.axioms.filter(predicate=TYPE, object=_UNIQUE)["subject"]
         self.unique_properties: list[str] = sorted(iri for iri in unique if not iri.startswith("_:"))
         """The inverse-functional properties."""
@@ -101,7 +102,7 @@ class Ontology:
             new = below.union(*(schema_org_subclasses().get(iri, ()) for iri in new)) - found
         return {twin for iri in found for twin in twins(iri)}
 
-    def property_path(self, iri: str) -> PropertyPath:
+    def _property_path(self, iri: str) -> PropertyPath:
         """The property, its equivalents, all below them, and the inverses of those, read backwards."""
         forward = {twins(iri)[0]} | self._below(twins(iri)[0], _SUBPROPERTY, _SAME_PROPERTY)
         inverses = set().union(*(self._related(known, f"(<{_INVERSE}>|^<{_INVERSE}>)") for known in forward))

@@ -49,7 +49,8 @@ def read_ids(table: Table, column: str, side: Side, skip_invalid: bool, skipped:
     if table.frame[column].dtype.is_nested():
         raise KgstemError(f"{table.name}: the column `{column}` holds several values a row, so it cannot give ids.")
     cells = table.frame[column]
-    ids = (cells.str.strip_chars().replace("", None) if cells.dtype == pl.String else as_text(cells)).alias("id")
+    ids = cells.str.strip_chars().replace("", None) if cells.dtype == pl.String else as_text(cells)
+    ids = ids.alias("id")
     if ids.str.starts_with("<").any():
         ids = ids.str.replace(r"^<(.*)>$", "$1")
     if side.base:

@@ -14,7 +14,7 @@ from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
 from kgstem.sources.selection import Part, in_part
 from kgstem.sources.table_ids import find_columns, find_id_column, read_ids, without_clashes
-from kgstem.sources.tables import Table, as_text
+from kgstem.sources.tables import Table, text_frame
 from kgstem.sources.traversal import last_steps
 from kgstem.sources.values import distinct, geo_values, sorted_order
 
@@ -46,11 +46,11 @@ def records_from_table(table: Table, side: Side, options: ReadOptions, part: Par
     numbers = rows["id"].rle_id() if repeated else pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
     entities = rows["id"].unique(maintain_order=True) if repeated else rows["id"]
 
-    cells = _Cells(
-        table, id_column, pl.repeat(None, len(ids), dtype=pl.UInt32, eager=True).scatter(rows["place"], numbers)
-    )
+    owners = pl.repeat(None, len(ids), dtype=pl.UInt32, eager=True).scatter(rows["place"], numbers)
+    publisher = find_columns(table, ("publisher", *_column_names(side.publisher)))[:1]
+    cells = _Cells(table, [*used, *publisher], id_column, owners)
     values = {name: distinct(cells.values(field, side), field, entities) for name, field in side.fields.items()}
-    publishers = cells.stacked(find_columns(table, ("publisher", *_column_names(side.publisher)))[:1])
+    publishers = cells.stacked(publisher)
     return Records(entities, values, publishers.group_by("row").agg(pl.col("value").min()), skipped=dict(+skipped))
 
 
@@ -99,12 +99,13 @@ def _places_with(table: Table, path: PropertyPath, accepted: tuple[str, ...]) ->
         names = ", ".join(table.frame.columns[:30])
         raise KgstemError(f"{table.name} has no column for `where: {to_sparql(path, local_name)}`. It has: {names}.")
     places = pl.int_range(len(table.frame), dtype=pl.UInt32, eager=True)
-    return _Cells(table, "", places).stacked(columns).filter(pl.col("value").is_in(accepted))["row"]
+    return _Cells(table, columns, "", places).stacked(columns).filter(pl.col("value").is_in(accepted))["row"]
 
 
 class _Cells:
-    def __init__(self, table: Table, id_column: str, rows: pl.Series) -> None:
+    def __init__(self, table: Table, columns: list[str], id_column: str, rows: pl.Series) -> None:
         self.table, self.id_column, self.rows = table, id_column, rows
+        self.text = text_frame(table.frame[list(dict.fromkeys(columns))]).get_column
 
     def values(self, field: Field, side: Side) -> pl.DataFrame:
         columns = columns_of(self.table, field, self.id_column)
@@ -119,9 +120,6 @@ class _Cells:
         if field.kind == "identifier" and values["value"].str.ends_with(".0").any():
             return values.with_columns(pl.col("value").str.replace(r"^(\d+)\.0$", "$1"))  # A spreadsheet's 15219.0.
         return values
-
-    def text(self, column: str) -> pl.Series:
-        return as_text(self.table.frame[column])
 
     def stacked(self, columns: list[str]) -> pl.DataFrame:
         return self._stacked(list(map(self.text, columns)))

@@ -42,8 +42,7 @@ def is_table_file(path: Path) -> bool:
 
 def read_table(source: Any) -> pl.DataFrame:
     """Every column as text, null where a cell is empty. A list's values are joined by `|`."""
-    columns = map(as_text, load_table(source).frame)
-    return pl.DataFrame([column.list.join("|") if column.dtype == pl.List else column for column in columns])
+    return text_frame(load_table(source).frame).with_columns(pl.col(pl.List(pl.String)).list.join("|"))
 
 
 def load_table(source: Any) -> Table:
@@ -67,10 +66,18 @@ def from_parquet(read: Callable[[Any], Any], path: Path) -> Any:
 
 
 def as_text(column: pl.Series) -> pl.Series:
+    return text_frame(column.to_frame()).to_series()
+
+
+def text_frame(frame: pl.DataFrame) -> pl.DataFrame:
     """Strings, or lists of them. Types that have no plain spelling, such as binary, are null."""
-    if isinstance(column.dtype, pl.List | pl.Array):
-        return column.cast(pl.List(column.dtype.inner)).list.eval(_text(pl.element(), column.dtype.inner).drop_nulls())
-    return column.to_frame("cell").select(_text(pl.col("cell"), column.dtype)).to_series().alias(column.name)
+    return frame.select(_column_text(pl.nth(place), dtype) for place, dtype in enumerate(frame.dtypes))
+
+
+def _column_text(column: pl.Expr, dtype: Any) -> pl.Expr:
+    if isinstance(dtype, pl.List | pl.Array):
+        return column.cast(pl.List(dtype.inner)).list.eval(_text(pl.element(), dtype.inner).drop_nulls())
+    return _text(column, dtype)
 
 
 def _text(cell: pl.Expr, dtype: Any) -> pl.Expr:

@@ -17,7 +17,8 @@ from kgstem.vocabulary import PREFIXES
 DIVERGENCES = ("kl", "js")
 DEFAULT_DEPTH = 3
 DEFAULT_SHARE = 0.1
-_BACKGROUND = 0.5
+_TOPIC_BACKGROUND, _ENTITY_BACKGROUND = 0.1, 0.98
+"""The whole KB's weight in each smoothed distribution. With less, long descriptions win whatever they are about."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def score_entities(
                 if name == "cosine"
                 else _divergences(corpus.terms, counts, name)
             )
-            found = found.with_columns(pl.col("score").cast(pl.Float64).round(5))
+            found = found.with_columns(pl.col("score").cast(pl.Float64).round(6))
         scores = scores.join(found.rename({"score": name}), on="page", how="left", maintain_order="left")
     return scores.drop("page")
 
@@ -187,7 +188,8 @@ def _divergences(terms: pl.DataFrame, documents: pl.DataFrame, name: str) -> pl.
         return counts.group_by("stem").agg((pl.col("count").sum() / counts["count"].sum()).alias(column))
 
     def term(entity: pl.Expr) -> pl.Expr:
-        p, q = ((1 - _BACKGROUND) * share + _BACKGROUND * pl.col("whole") for share in (pl.col("topic"), entity))
+        p = (1 - _TOPIC_BACKGROUND) * pl.col("topic") + _TOPIC_BACKGROUND * pl.col("whole")
+        q = (1 - _ENTITY_BACKGROUND) * entity + _ENTITY_BACKGROUND * pl.col("whole")
         return p * (p / q).log() if name == "kl" else (p * (2 * p / (p + q)).log() + q * (2 * q / (p + q)).log()) / 2
 
     words = shares(terms, "whole").join(shares(documents, "topic"), on="stem", how="left").fill_null(0)

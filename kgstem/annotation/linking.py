@@ -15,6 +15,8 @@ from kgstem.annotation.spotting import excerpts
 from kgstem.arrays import in_threads
 from kgstem.errors import KgstemError
 
+_OVERLAP = 200
+"""A passage is read this far past its end, so that a name across the cut is found whole."""
 _SPANS = pl.Schema({"document": pl.UInt32, "start": pl.Int64, "end": pl.Int64})
 _FOUND = pl.Schema(
     {**_SPANS, "exact": pl.String, "entity": pl.UInt32, "confidence": pl.Float64, "runner_up": pl.Float64}
@@ -33,7 +35,8 @@ def link_documents(model: TopicModel, documents: Sequence[Document], confidence:
     passages = pl.DataFrame(spans, _SPANS, orient="row")
     is_given = pl.Series([document.mentions is not None for document in documents], dtype=pl.Boolean)
     passages = passages.with_columns(
-        content=excerpts(passages.rename({"document": "text"}), texts), given=is_given[passages["document"]]
+        content=excerpts(passages.select("start", pl.col("end") + _OVERLAP, text="document"), texts),
+        given=is_given[passages["document"]],
     )
     spans = ((number, *span) for number, document in enumerate(documents) for span in document.mentions or ())
     mentions = pl.DataFrame(spans, _SPANS, orient="row")
@@ -53,11 +56,12 @@ def link_documents(model: TopicModel, documents: Sequence[Document], confidence:
             found.append(part)
             advance(done / len(batches))
     own_id = pl.lit(pl.Series([str(document.id) for document in documents], dtype=pl.String)).gather("document")
+    is_clear = (pl.col("start") >= pl.col("end").shift()) | (pl.col("document") != pl.col("document").shift())
     return (
         pl.concat(found)
         .join(model.entities.select("entity", "iri"), on="entity")
-        .filter((pl.col("iri") != own_id) | pl.lit(is_given).gather("document"))
         .sort("document", "start", "end")
+        .filter(is_clear.fill_null(True) & (pl.col("iri") != own_id) | pl.lit(is_given).gather("document"))
     )
 
 
@@ -70,10 +74,8 @@ def _spot(model: TopicModel, passages: pl.DataFrame, threshold: float) -> pl.Dat
     # A spot whose claim is below the threshold can displace none that reaches it.
     chosen = chosen.with_columns(claim=pl.col("confidence") * pl.col("words")).filter(pl.col("claim") >= threshold)
     spots = _without_overlaps(spots.join(chosen, on=USE)).filter(pl.col("confidence") >= threshold)
-    offset = pl.lit(passages["start"]).gather("text")
-    return _conform(
-        spots.with_columns(pl.col("start", "end") + offset, document=pl.lit(passages["document"]).gather("text"))
-    )
+    document, offset, limit = (pl.lit(passages[name]).gather("text") for name in _SPANS)
+    return _conform(spots.with_columns(pl.col("start", "end") + offset, document).filter(pl.col("start") < limit))
 
 
 def _disambiguate(model: TopicModel, passages: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from kgstem.annotation.filters import DIVERGENCES
 from kgstem.annotation.model import TopicModel
 from kgstem.evaluation import charts
 
@@ -37,9 +38,12 @@ def plots(model: TopicModel) -> list[str]:
     drawn = []
     for name, column in _scores(model).items():
         scores = column.drop_nulls().to_numpy()
+        label = _TITLES[name]
+        if name in DIVERGENCES:  # Their range is narrow and far from 0, where charts start.
+            label, scores = f"excess over the least, {scores.min()}", scores - scores.min()
         top = charts.round_up(float(scores.max(initial=0)) + (name == "category"))
         counts, _ = np.histogram(scores, max(1, int(top)) if name == "category" else 50, (0, top))
-        drawn.append(charts.histogram(_TITLES[name], counts.tolist(), _TITLES[name].lower(), "entities", x_max=top))
+        drawn.append(charts.histogram(_TITLES[name], counts.tolist(), label.lower(), "entities", x_max=top))
     return drawn
 
 
@@ -52,7 +56,7 @@ def _verdict(name: str, scores: pl.Series, threshold: float | None) -> str:
     if threshold is None:
         return f"{_TITLES[name]}: not needed for this size, {unscored}"
     sign, passing = (">=", scores >= threshold) if name == "cosine" else ("<=", scores <= threshold)
-    return f"{_TITLES[name]} {sign} {threshold:g}: {passing.sum():,} pass, {unscored}"
+    return f"{_TITLES[name]} {sign} {threshold}: {passing.sum():,} pass, {unscored}"
 
 
 def _bars(name: str, column: pl.Series) -> list[str]:
@@ -62,7 +66,7 @@ def _bars(name: str, column: pl.Series) -> list[str]:
         labels = [f"{depth}{'+' * (depth == _BINS)}" for depth in range(len(counts))]
     else:
         counts, edges = np.histogram(scores, _BINS)
-        labels = [f"{edge:.3f}" for edge in edges[:-1]]
+        labels = [f"{edge:.4f}" for edge in edges[:-1]]
     lengths = np.ceil(_BAR * counts / counts.max(initial=1)).astype(int)
     return [
         f"{label:>8} {count:>9,} {'#' * length}" for label, count, length in zip(labels, counts, lengths, strict=True)

@@ -43,7 +43,7 @@ class Annotations:
 
     def __repr__(self) -> str:
         entities = self.found["entity"].n_unique()
-        return f"{len(self.found):,} annotations of {entities:,} entities in {len(self.documents):,} documents"
+        return f"Documents: {len(self.documents):,}. Annotations: {len(self.found):,}. Entities: {entities:,}."
 
     def to_frame(self) -> pl.DataFrame:
         """One row for each annotation: `id`, `start`, `end`, `text`, `entity`, `confidence`."""

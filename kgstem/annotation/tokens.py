@@ -6,7 +6,7 @@ LEVELS = ("exact", "folded", "stem")
 """As written; without case, accents and hyphens; and also without endings."""
 
 _GAP = r"[\s_\-‐‑–]"
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _PIECE = rf"(?s){_GAP}*(?:[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}\xad]--[{_UNSPACED}]]+|.|$)"
 _SENTENCE_ENDS = [".", "!", "?", "。", ":"]
 
@@ -14,7 +14,7 @@ _SENTENCE_ENDS = [".", "!", "?", "。", ":"]
 def tokenize(texts: pl.Series) -> pl.DataFrame:
     """Words and punctuation marks, with their text's number and their offsets in code points.
 
-    In a script that is written without spaces, each character is a word.
+    In a script that is written without spaces, or in Korean, where particles join names, each character is a word.
     """
     pieces = (
         pl.DataFrame({"piece": texts.str.extract_all(_PIECE)})

@@ -89,8 +89,9 @@ def _among(rows: pl.DataFrame, anchors: pl.DataFrame, keys: list[str]) -> np.nda
 def _fit(features: np.ndarray, labels: np.ndarray, hidden: int, members: int) -> Network | None:
     if min(labels.sum(), (~labels).sum()) < _MIN_EXAMPLES:
         return None
-    epochs = int(np.clip(800_000 // len(labels), 4, 100))
-    return Network.fit(np.ascontiguousarray(features), labels, hidden=(hidden,), members=members, epochs=epochs)
+    # Few examples, as after a narrow filter, need more passes to converge and a firmer penalty against overfitting.
+    settings = {"epochs": int(np.clip(200_000 // len(labels), 4, 60)), "penalty": min(2.0, 20_000 / len(labels))}
+    return Network.fit(np.ascontiguousarray(features), labels, hidden=(hidden,), members=members, **settings)
 
 
 def _calibrated(scorer: Learned, features: np.ndarray, labels: np.ndarray) -> Learned:

@@ -93,7 +93,7 @@ def score_annotations(
     for step in range(_STEPS):
         if len(sure := entities.filter(pl.col("confidence") >= step / _STEPS)):
             curve.append(
-                {"confidence": step / _STEPS, "precision": sure["good"].sum() / len(sure), "support": len(sure)}
+                {"confidence": step / _STEPS, "precision": int(sure["good"].sum()) / len(sure), "support": len(sure)}
             )
     return AnnotationEvaluation(
         **vars(counts),

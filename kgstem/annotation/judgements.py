@@ -22,7 +22,8 @@ _JUDGEMENTS = pl.Schema({**_KEYS, "good": pl.Boolean})
 
 def read_annotations(path: files.FilePath) -> tuple[list[str], pl.DataFrame]:
     """The documents' ids, and their annotations. An annotation with no confidence has 1."""
-    ids, rows = {}, []
+    ids: dict[str, None] = {}
+    rows = []
     for place, record in json_lines(path):
         name, found = str(read_id(record, place)), record.get("annotations")
         if not isinstance(found, list) or not all(isinstance(annotation, dict) for annotation in found):

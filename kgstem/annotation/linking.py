@@ -18,9 +18,8 @@ from kgstem.errors import KgstemError
 _OVERLAP = 200
 """A passage is read this far past its end, so that a name across the cut is found whole."""
 _SPANS = pl.Schema({"document": pl.UInt32, "start": pl.Int64, "end": pl.Int64})
-_FOUND = pl.Schema(
-    {**_SPANS, "exact": pl.String, "entity": pl.UInt32, "confidence": pl.Float64, "runner_up": pl.Float64}
-)
+_SENSES = pl.Schema({"exact": pl.String, "entity": pl.UInt32, "confidence": pl.Float64, "runner_up": pl.Float64})
+_FOUND = pl.Schema(_SPANS | _SENSES)
 
 
 def link_documents(model: TopicModel, documents: Sequence[Document], confidence: float | None) -> pl.DataFrame:

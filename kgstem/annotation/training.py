@@ -90,8 +90,10 @@ def _fit(features: np.ndarray, labels: np.ndarray, hidden: int, members: int) ->
     if min(labels.sum(), (~labels).sum()) < _MIN_EXAMPLES:
         return None
     # Few examples, as after a narrow filter, need more passes to converge and a firmer penalty against overfitting.
-    settings = {"epochs": int(np.clip(200_000 // len(labels), 4, 60)), "penalty": min(2.0, 20_000 / len(labels))}
-    return Network.fit(np.ascontiguousarray(features), labels, hidden=(hidden,), members=members, **settings)
+    epochs, penalty = int(np.clip(200_000 // len(labels), 4, 60)), min(2.0, 20_000 / len(labels))
+    return Network.fit(
+        np.ascontiguousarray(features), labels, hidden=(hidden,), members=members, epochs=epochs, penalty=penalty
+    )
 
 
 def _calibrated(scorer: Learned, features: np.ndarray, labels: np.ndarray) -> Learned:

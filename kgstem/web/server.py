@@ -46,13 +46,13 @@ def create_app(
 
 def run(app: FastAPI, what: str, *, port: int, host: str = LOOPBACK, path: str = "/") -> None:
     """Serve until Ctrl-C, after telling the user "`what` at URL"."""
-    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+    with listen(host, port) as listener, suppress(KeyboardInterrupt):
         name = f"[{host}]" if ":" in host else host
         progress.note(f"{what} at http://{name}:{listener.getsockname()[1]}{path} (Ctrl-C stops it)")
         uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")).run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -81,7 +81,7 @@ def find_layout(cells: pl.DataFrame, path: FilePath) -> Layout:
     return Layout({role: str(place) for role, place in roles.items()}, start, headings)
 
 
-def _find_start(rows: list[_Row], path: FilePath) -> tuple[int, _Row | None]:
+def _find_start(rows: Sequence[_Row], path: FilePath) -> tuple[int, _Row | None]:
     """The first row of pairs, and the header above it. Rows of one cell, and rows of words above that, are a title."""
     wide = [place for place, row in enumerate(rows) if sum(cell is not None for cell in row) > 1]
     if not wide:
@@ -118,7 +118,7 @@ def _shape(cell: str) -> str:
     return "code" if re.search(r"\d", cell) else "word"
 
 
-def _is_header(row: _Row, below: list[_Row]) -> bool:
+def _is_header(row: _Row, below: Sequence[_Row]) -> bool:
     """Whether the row is words where the rows below have IRIs, numbers or codes."""
     shapes = {place: _shape(cell) for place, cell in enumerate(row) if cell}
     if "iri" in shapes.values() or _has_sign(row) or not below:

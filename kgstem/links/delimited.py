@@ -45,6 +45,7 @@ def read_table(path: FilePath) -> Table:
                 f"{path}, line {overfull[0]}: more cells than the header on line {grid.lines[start]} has. "
                 f"Put quotes around values that hold {grid.separator!r}."
             )
+    frame = _unwrap_rows(frame, len(header), grid.separator)
     named = {column: name for column, name in zip(frame.columns, header, strict=False) if name}
     # Files that were joined end to end repeat their header.
     kept = frame.select(pl.any_horizontal(pl.col(column).ne_missing(name) for column, name in named.items()))
@@ -90,6 +91,20 @@ def _parse(text: str, path: FilePath) -> tuple[Table, list[list[str]]]:
     frame = frame.select(pl.when(trimmed != "").then(trimmed))
     filled = frame.select(_any_filled(frame.columns)).to_series()
     return Table(frame.filter(filled), lines.filter(filled), separator), samples[separator]
+
+
+def _unwrap_rows(frame: pl.DataFrame, width: int, separator: str) -> pl.DataFrame:
+    """A spreadsheet that failed to split a row saves it as one quoted cell. Split those that fit the header."""
+    if width < 3:
+        return frame
+    wrapped = ~_any_filled(frame.columns[1:]) & (pl.col("0").str.count_matches(separator, literal=True) >= width - 1)
+    suspects = frame.with_row_index().filter(wrapped).select("index", "0").iter_rows()
+    split = ((place, next(iter(_sample(text, separator)), [])) for place, text in suspects)
+    rows = {place: [cell.strip() or None for cell in cells] for place, cells in split if len(cells) == width}
+    if not rows:
+        return frame
+    cells = pl.DataFrame(list(rows.values()), dict.fromkeys(frame.columns[:width], pl.String), orient="row")
+    return frame.with_columns(frame[column.name].scatter(list(rows), column) for column in cells)
 
 
 def _any_filled(columns: list[str]) -> pl.Expr:

@@ -22,7 +22,7 @@ class Links:
     """Any of `source`, `target`, `mapping`, `model`, `matcher`, `threshold`. Never a credential."""
 
 
-STATEMENTS = pl.Schema({**LINKS, "match": pl.Boolean})
+STATEMENTS = pl.Schema([*LINKS.items(), ("match", pl.Boolean())])
 """What any file says of pairs: the same, different, or (null) looked at and left unsure."""
 
 

@@ -1,5 +1,6 @@
 """Columns as text in RDF files, and XML as elements."""
 
+import io
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -22,7 +23,10 @@ def write_lines(frame: pl.DataFrame, stream: IO[bytes], *parts: str | pl.Expr) -
     """One line per row. A plain string among the parts is text, not a column's name."""
     line = pl.concat_str([pl.lit(part) if isinstance(part, str) else part for part in parts])
     for chunk in frame.iter_slices(100_000):
-        stream.write(chunk.select((line + "\n").str.join("").cast(pl.Binary)).item())
+        # polars writes to a file's descriptor if it can, which would bypass a compressing stream.
+        buffer = io.BytesIO()
+        chunk.select(line).write_csv(buffer, include_header=False, quote_style="never")
+        stream.write(buffer.getbuffer())
 
 
 def score_text() -> pl.Expr:

@@ -35,7 +35,7 @@ def validate(
     for name, ours in zip(named, is_ours, strict=True):
         if isinstance(name, str) and not ours and not Path(name).exists():
             raise KgstemError(f"No shapes `{name}`. Give --shapes a SHACL file or one of: {', '.join(built_in)}.")
-    shape_sources = [built_in[name] if ours else name for name, ours in zip(named, is_ours, strict=True)]
+    shape_sources = [built_in[str(name)] if ours else name for name, ours in zip(named, is_ours, strict=True)]
     graph = Shapes(read_terms(shape_sources, {}), ", ".join(map(sources.describe, named)))
     if not graph.targeted():
         raise KgstemError(f"{graph.origin} has no shape with a target, such as sh:targetClass.")

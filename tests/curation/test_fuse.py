@@ -112,6 +112,13 @@ def test_events_keep_one_time_and_their_venues_survive(fused):
     assert (list(graph.objects(X.a, LODE.atPlace)), texts(graph, X.club, RDFS.label)) == ([X.hall], ["Club"])
 
 
+def test_a_node_with_an_iri_of_its_own_is_never_dropped(fused):
+    data = """:a schema:startDate "2027" ; lode:atPlace :p . :b schema:startDate "2027" ; lode:atPlace :q .
+    :p geo:lat 1.5 ; geo:long 2.5 . :q geo:lat 3.5 ; geo:long 4.5 ."""
+    graph = fused(data, ":a owl:sameAs :b .")
+    assert (list(graph.objects(X.a, LODE.atPlace)), points(graph, X.q)) == ([X.p], [(["3.5"], ["4.5"])])
+
+
 def test_declared_differences_and_absent_records(fused):
     graph = fused(
         CITY + ":a owl:differentFrom :c .", ":a owl:sameAs :b . :b owl:sameAs :c . :other owl:sameAs dbr:Bar ."

@@ -15,7 +15,8 @@ DUKE = """<duke>
 <property><name>SOUND</name><comparator>org.example.Phonetic</comparator><low>0.4</low><high>0.6</high></property>
 </schema>
 <sparql><param name="endpoint" value="http://kb.example/sparql"/><param name="triple-mode" value="false"/>
-<param name="query" value="PREFIX ex: &lt;http://x.example/&gt; SELECT DISTINCT(?uri) ?name ?sound (CONCAT(?y, ',', ?x) AS ?geo) {
+<param name="query" value="PREFIX ex: &lt;http://x.example/&gt; SELECT DISTINCT(?uri) ?name ?sound
+ (CONCAT(?y, ',', ?x) AS ?geo) {
  GRAPH ?g { ?uri a ex:Inn ; rdfs:label ?name ; ex:in/ex:town 'Nice' ; geo:location ?p . ?p geo:lat ?y ; geo:long ?x .
  OPTIONAL { ?card ex:about ?uri ; ex:sound ?sound } }
  FILTER(CONTAINS(STR(?g), 'http://x.example/g/') &amp;&amp; !CONTAINS(STR(?g), 'old')) }"/>

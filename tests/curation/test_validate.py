@@ -87,7 +87,8 @@ VALUES = """
 :c :next :a ; :p 7 ; :q 7 . :U rdfs:subClassOf :T .
 """
 CONSTRAINTS = [
-    "sh:minCount 2", "sh:maxCount 2", "sh:minLength 2", "sh:maxLength 1", "sh:nodeKind sh:BlankNodeOrIRI", "sh:class :T",
+    "sh:minCount 2", "sh:maxCount 2", "sh:minLength 2", "sh:maxLength 1",
+    "sh:nodeKind sh:BlankNodeOrIRI", "sh:class :T",
     "sh:datatype xsd:integer", "sh:datatype xsd:string", "sh:datatype rdf:langString",
     "sh:minExclusive 1", "sh:maxInclusive 2.5", 'sh:pattern "^X" ; sh:flags "i"', 'sh:in ( 1 "3" :b )', "sh:hasValue 7",
     "sh:or ( [ sh:class :U ] [ sh:minInclusive 2 ] )", "sh:and ( [ sh:nodeKind sh:Literal ] [ sh:minLength 1 ] )",

@@ -25,6 +25,7 @@ def table(tmp_path, text):
         "sep=|\nid|name|lat\n1|Café, Bar|43.7\n2|Inn|\n",
         'Venues, May\n\nid,name,lat\n\n1,"Café, Bar",43.7\n,,\n2,Inn,\n,,\n',
         "Venues;;;\nExported:;today;;\n;;;\nid;name;lat;\n1;Café, Bar;43.7;\n2;Inn;;\n",
+        'id,name,lat\n"1,""Café, Bar"",43.7"\n2,Inn,\n',
         'id , name , lat\n1 , "Café, Bar" , 43.7\n2 , Inn ,\n',
         'id,name,lat\n1,"Café, Bar",43.7\nid,name,lat\n2,Inn,\n',
     ],

@@ -80,7 +80,7 @@ def fuse_graphs(
         differences = triples.filter(p=term("owl:differentFrom")).select(
             source=lexical(pl.col("s")), target=lexical(pl.col("o"))
         )
-        present = triples.select(lexical(pl.col("s").unique())).to_series()
+        present = triples["s"].unique().str.strip_prefix("<").str.strip_suffix(">")
         members = request.members(present, publishers.group_by("member").min(), differences.select(PAIR))
         nodes = members.with_columns(node_term(pl.col(name)).alias(name) for name in ("member", "entity"))
         fused, origins = merge(triples, nodes, plans)

@@ -25,7 +25,8 @@ def merge(triples: pl.DataFrame, members: pl.DataFrame, plans: Sequence[Plan]) -
     reached = reached.join(members.select("member", "cluster", "rank"), on="member")
     values = _values(reached, plans)
     won = _winners(values, choices)
-    lost = _trails(values).filter(~_trails(values).is_in(_trails(won).implode()))
+    contested = _trails(values)
+    lost = contested.filter(~contested.is_in(_trails(won).implode()))
     own = reached.filter("own").with_columns(
         kept=~pl.col("trail").list.eval(pl.element().is_in(lost.implode())).list.any()
     )
@@ -49,10 +50,17 @@ def merge(triples: pl.DataFrame, members: pl.DataFrame, plans: Sequence[Plan]) -
 
     remaining = triples.join(own.filter(~pl.col("kept")), on="t", how="anti").select("t", *SPO)
     aliases = members.filter(pl.col("member") != pl.col("entity")).select(s="entity", p=pl.lit(_SAME_AS), o="member")
-    fused = pl.concat([rewritten(pl.concat([remaining, points])).select(SPO), aliases]).unique().sort(SPO)
+    fused = pl.concat([rewritten(pl.concat([remaining, points])).select(SPO), aliases]).pipe(_sorted_set)
     stated = pl.concat([kept.filter(~pl.col("part")).select("t", *SPO, record="member"), _agreeing(values, won)])
-    origins = rewritten(stated).select(*SPO, "record").unique().sort(*SPO, "record")
+    origins = rewritten(stated).select(*SPO, "record").pipe(_sorted_set)
     return fused, origins
+
+
+def _sorted_set(rows: pl.DataFrame) -> pl.DataFrame:
+    """Once rows are sorted, repeats are neighbours, which is cheaper to see than to hash for."""
+    return rows.sort(rows.columns).filter(
+        pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in rows.columns)
+    )
 
 
 def _steps(route: str) -> list[str]:

@@ -8,6 +8,7 @@ from kgstem.curation.terms import is_literal, term
 from kgstem.mapping.paths import Alternatives, AnyExcept, Chain, Predicate, PropertyPath, Repeat
 
 MAX_DEPTH = 12
+_STRUCTURE = r"[/#](Point|Geometry|GeoCoordinates|(Postal)?Address|(Proper|DateTime)?Interval|Instant)>$"
 _NAMING = [term(name) for name in ("rdfs:label", "schema:name", "skos:prefLabel", "foaf:name", "dc:title", "dct:title")]
 
 
@@ -40,18 +41,9 @@ def walk(triples: pl.DataFrame, members: pl.Series, leads_on: Callable[[str], bo
     """One row for each triple `t` that a `member` reaches, by a `route` of predicates with spaces between.
 
     A triple is `own` if its subject is the member or one of its parts. `trail` lists the own triples on the way, itself
-    included. A part is a node that nothing else refers to, and that is blank or has no name: an address or a point,
-    never a venue. Other nodes are entered only where `leads_on` says that a field does.
+    included. Nodes that are not parts are entered only where `leads_on` says that a field does.
     """
-    nodes = triples.filter(~is_literal(pl.col("o"))).group_by("o").agg(references=pl.len())
-    nodes = nodes.join(triples.select(o="s"), on="o", how="semi").with_columns(described=True)
-    named = pl.col("o").is_in(triples.filter(pl.col("key").is_in(_NAMING))["s"].implode())
-    is_part = (
-        (pl.col("references") == 1)
-        & ~pl.col("o").is_in(members.implode())
-        & (pl.col("o").str.starts_with("_:") | ~named)
-    )
-    nodes = nodes.select("o", "described", part=is_part)
+    nodes = _described_nodes(triples, members)
     found = triples.filter(pl.col("s").is_in(members.implode()))
     found = found.select("t", "s", "p", "o", member="s", route="key", own=True, trail=pl.concat_list("t"))
     levels = []
@@ -80,3 +72,20 @@ def walk(triples: pl.DataFrame, members: pl.Series, leads_on: Callable[[str], bo
             trail=pl.when("own").then(pl.concat_list("trail", "t")).otherwise("trail"),
         )
     return pl.concat(levels)
+
+
+def _described_nodes(triples: pl.DataFrame, members: pl.Series) -> pl.DataFrame:
+    """The objects that have triples of their own, and whether each is a `part`, which may be dropped with its value.
+
+    A part has one reference. It is blank, or else has no name and is an address, point or time by its class, or has
+    an IRI below its owner's. So a venue with an IRI is never one.
+    """
+    nodes = triples.filter(~is_literal(pl.col("o"))).join(triples.select(o="s"), on="o", how="semi")
+    nodes = nodes.group_by("o").agg(references=pl.len(), owner=pl.col("s").first().str.strip_suffix(">"))
+    named = triples.filter(pl.col("key").is_in(_NAMING))["s"]
+    structures = triples.filter(p=term("rdf:type")).filter(pl.col("o").str.contains(_STRUCTURE))["s"]
+    node = pl.col("o")
+    is_below = node.str.starts_with(pl.col("owner")) & node.str.strip_prefix(pl.col("owner")).str.contains("^[/#_-]")
+    is_detail = ~node.is_in(named.implode()) & (is_below | node.is_in(structures.implode()))
+    is_part = (pl.col("references") == 1) & ~node.is_in(members.implode()) & (node.str.starts_with("_:") | is_detail)
+    return nodes.select("o", described=True, part=is_part)

@@ -37,8 +37,8 @@ class FusedTable(Summary):
         if origins is not None:
             _write(self.origins, origins)
         else:
-            notes = self.origins.unique(["entity", "column", "record"], maintain_order=True).group_by("entity")
-            notes = notes.agg(pl.format("{}: {}", "column", "record").str.join(JOINT).alias("value origins"))
+            stated = self.origins.unique(["entity", "column", "record"], maintain_order=True).group_by("entity")
+            notes = stated.agg(pl.format("{}: {}", "column", "record").str.join(JOINT).alias("value origins"))
             frame = frame.join(notes, left_on=frame.columns[0], right_on="entity", how="left", maintain_order="left")
         _write(frame, path)
 
@@ -73,7 +73,8 @@ def fuse_table(
     rows = rows.with_columns(is_fused=pl.col("entity").is_not_null(), entity=pl.coalesce("entity", "member"))
     fields = _fields(table, mappings, id_column)
     request.check_rules({name for field, roles in fields for name in (field.name, *roles.values())})
-    chosen, leaders = [], {}
+    chosen = []
+    leaders: dict[str | None, pl.Series] = {}
     for field, roles in fields:
         rule = next((request.rules[name] for name in (*roles.values(), field.name) if name in request.rules), None)
         choice = choice_for(field, rule, bool(request.prefer))

@@ -146,8 +146,8 @@ class _Checker:
         if name == "disjoint":
             return pairs.join(self.data.edges(predicate), left_on=["focus", "value"], right_on=["s", "o"], how="semi")
         both = pairs.join(self.data.edges(predicate), left_on="focus", right_on="s")
-        terms = (self.data.terms.gather(both[end]) for end in ("value", "o"))
-        return both.filter(~literals.in_order(*terms, strictly=name == "lessThan")).drop("o")
+        lesser, greater = (self.data.terms.gather(both[end]) for end in ("value", "o"))
+        return both.filter(~literals.in_order(lesser, greater, strictly=name == "lessThan")).drop("o")
 
     def _rejected(self, shape: str, name: str, parameter: str, nodes: pl.Series) -> pl.Series:
         if name in ("node", "and"):

@@ -57,8 +57,8 @@ def has_datatype(datatype: str) -> pl.Expr:
 def in_order(lesser: pl.Series, greater: pl.Series, strictly: bool) -> pl.Series:
     """Numbers, times and strings compare with their own sort. Anything else is out of order."""
     compare = operator.lt if strictly else operator.le
-    moment = pl.when(datatype_of(TERM).str.contains("#dateTime(Stamp)?$")).then(TEXT.str.replace("Z$", "+00:00"))
-    moment = pl.when(moment.str.contains("[+-]..:..$")).then(moment).otherwise(moment + "+00:00")
+    written = pl.when(datatype_of(TERM).str.contains("#dateTime(Stamp)?$")).then(TEXT.str.replace("Z$", "+00:00"))
+    moment = pl.when(written.str.contains("[+-]..:..$")).then(written).otherwise(written + "+00:00")
     keys = {
         "number": NUMBER,
         "moment": moment.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%:z", strict=False, time_zone="UTC"),

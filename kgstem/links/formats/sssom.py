@@ -64,7 +64,7 @@ def _namespaces(frame: pl.DataFrame) -> pl.DataFrame:
     spaces = spaces.with_columns(
         frame[role].str.extract(r"^([^:]*://[^/#]*[/#]|[^:]*:[^:/]*:|[^:]*:).") for role in crowded
     )
-    # SSSOM's tools drop a row whose CURIE is not ASCII, and escaping would change the IRI, so the prefix holds that part.
+    # SSSOM's tools drop a row whose CURIE is not ASCII, and escaping would change the IRI, so a prefix holds it.
     wide = {
         role: frame[role].str.extract(r"^(.*[^\x00-\x7f])")
         for role in PAIR

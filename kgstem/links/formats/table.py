@@ -29,7 +29,7 @@ def read(path: FilePath) -> Links:
 
 def parse(text: str, path: FilePath) -> Links:
     rows, _ = read_rows(text, path)
-    predicates = rows["predicate"].drop_nulls() if "predicate" in rows.columns else []
+    predicates = rows.get_column("predicate", default=pl.Series()).drop_nulls()
     return Links(conform(rows, STATEMENTS), predicates[0] if len(predicates) else SAME_AS)
 
 

@@ -86,7 +86,7 @@ def _first_steps(state: State) -> list[tuple[Predicates, bool]]:
 
 
 class _Fetch:
-    """The queries for one first step from the nodes in one state. They grow as replies show which routes have blank nodes."""
+    """The queries for one first step from nodes in one state. They grow as replies show routes with blank nodes."""
 
     def __init__(self, graphs: Graphs, state: State, predicates: Predicates, backwards: bool) -> None:
         self.graphs, self.state = graphs, state

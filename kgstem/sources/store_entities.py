@@ -20,6 +20,7 @@ from kgstem.sparql.paging import BATCH_IRIS, Select, count, select_all, select_i
 from kgstem.sparql.terms import iri, literal, text_in, union, values
 from kgstem.vocabulary import PREFIXES
 
+MAX_TEXTS = 100
 _XSD = PREFIXES["xsd"]
 
 
@@ -39,6 +40,9 @@ class Entities:
         patterns = [f"{pattern} {inside}" for pattern in chosen for inside in self._in_box()]
         self._found = {pattern: select_iris(store, pattern) for pattern in patterns}
         iris = pl.concat([pl.Series("s", dtype=pl.String), *self._found.values()])
+        if not self.side.classes and (paths := field_paths(self.side)):
+            # A blank node counts only with the first field, since an address node is not an entity.
+            chosen = [f"{typed} {conditions}" for typed in self._starting(paths[0])]
         blank = sum(count(store, Select.of("?s", f"{pattern} FILTER(isBlank(?s))")) for pattern in chosen)
         return iris.filter(~iris.str.starts_with(COMPANION)).unique().sort(), blank
 
@@ -54,9 +58,7 @@ class Entities:
     def _type_patterns(self) -> Iterator[str]:
         if not self.side.classes:
             paths = field_paths(self.side)
-            path = pruned(any_of(paths), self.used) if paths else ANY
-            if path and (steps := {step for step, _ in moves(path)}):
-                yield self._along([(step,) for step in steps], next(self._names), selected=True)
+            yield from self._starting(any_of(paths) if paths else ANY)
         elif path := pruned(self.side.type_path, self.used):
             ways, classes = self._bounded(path, self.side.classes)
             for start in range(0, len(classes), BATCH_IRIS):
@@ -65,6 +67,11 @@ class Entities:
                     yield f"{values('?class', some)} {self._along(named, '?class', selected=True)}"
                 if () in ways:
                     yield values("?s", some)
+
+    def _starting(self, whole: PropertyPath) -> Iterator[str]:
+        """The nodes from which the path can take a first step."""
+        if (path := pruned(whole, self.used)) and (steps := {step for step, _ in moves(path)}):
+            yield self._along([(step,) for step in steps], next(self._names), selected=True)
 
     def _bounded(self, path: PropertyPath, ends: Sequence[str]) -> tuple[list[tuple[Step, ...]], list[str]]:
         """Routes of fixed length and their ends. What repeats is followed back from the given ends beforehand."""
@@ -81,13 +88,16 @@ class Entities:
         if not (path := pruned(whole, self.used)):
             return "FILTER(1 = 0)"
         end, ways = next(self._names), routes(path)
-        if not all(map(is_iri, accepted)):
-            fits = ways and () not in ways and len(accepted) <= BATCH_IRIS
-            return f"{self._along(ways or [], end)} FILTER({text_in(end, accepted)})" if fits else ""
-        repeats = ways is None
-        ways, ends = self._bounded(path, accepted)
-        if () in ways or len(ends) > BATCH_IRIS:
+        repeats, named = ways is None, all(map(is_iri, accepted))
+        ways, ends = self._bounded(path, accepted) if named else (ways or [()], list(accepted))
+        if () in ways or len(ends) > (BATCH_IRIS if named else MAX_TEXTS):
             return ""
+        # Virtuoso takes seconds to plan a union of routes, and most routes of a widened path lead nowhere.
+        ways = [way for way in ways if len(way) == 1 or self.graphs.store.exists(self._along([way], end))]
+        if not ways:
+            return "FILTER(1 = 0)"
+        if not named:
+            return f"{self._along(ways, end)} FILTER({text_in(end, ends)})"
         if repeats:
             return f"{self._along(ways, end)} FILTER({end} IN ({', '.join(map(iri, ends))}) || isBlank({end}))"
         texts = (literal(text) + kind for text in ends for kind in ("", f"^^<{_XSD}string>", f"^^<{_XSD}anyURI>"))

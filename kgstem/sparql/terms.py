@@ -32,7 +32,8 @@ def values(variable: str, iris: Iterable[str]) -> str:
 
 
 def text_in(variable: str, texts: Iterable[str]) -> str:
-    return f"STR({variable}) IN ({', '.join(map(literal, sorted(texts)))})"
+    """With `=`, since Virtuoso's IN finds no text that is not ASCII."""
+    return " || ".join(f"STR({variable}) = {literal(text)}" for text in sorted(texts))
 
 
 def iri_in(variable: str, iris: Iterable[str]) -> str:

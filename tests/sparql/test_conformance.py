@@ -31,7 +31,8 @@ CITY = """
     schema:location [ schema:address [ schema:streetAddress "1 rue A" ; schema:addressLocality "Nice"@fr ] ] ;
     owl:sameAs ex:far ; ex:code "007" ; ex:in ex:oldtown ; ex:née "-0038"^^xsd:gYear .
   ex:far owl:sameAs ex:farther . ex:elsewhere owl:differentFrom ex:farther .
-  ex:bar a s:Restaurant ; s:name "Bar" ; s:geo [ s:latitude "43,70" ; s:longitude "7,27" ] ; s:url <http://bar.example/> ;
+  ex:bar a s:Restaurant ; s:name "Bar" ; s:geo [ s:latitude "43,70" ; s:longitude "7,27" ] ;
+    s:url <http://bar.example/> ;
     s:address [ s:streetAddress "2 rue B" ; s:postalCode "06000" ; s:addressLocality "Nîmes" ] ; ex:in ex:côte .
   [] a dul:Place ; rdfs:label "Nameless" .
   ex:oldtown ex:in ex:nice ; rdfs:label "Old town" . ex:nice ex:in ex:côte . ex:côte ex:in ex:nice .
@@ -257,7 +258,7 @@ def test_a_store_that_changes_during_the_read_is_an_error(oxigraph, proxy):
 
 def test_an_invalid_iri_is_named_or_skipped(virtuoso):
     virtuoso.load(many_places(2), "urn:g")
-    virtuoso.sql(f"DB.DBA.RDF_QUAD_URI('urn:g', 'http://x/a b', '{PREFIXES['rdf']}type', '{PREFIXES['dul']}Place');")
+    virtuoso.sql(f"DB.DBA.RDF_QUAD_URI('urn:g', 'http://x/a b', '{PREFIXES['rdf']}type', '{PREFIXES['dul']}Place')")
     with pytest.raises(KgstemError, match=r"http://x/a b.*--skip-invalid"):
         read(virtuoso.url, "place")
     records = read(virtuoso.url, "place", {"skip_invalid": True})

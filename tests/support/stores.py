@@ -110,27 +110,28 @@ class Virtuoso(Server):
         self.url = f"http://127.0.0.1:{http_port}/sparql"
         self.own_graphs = set()
 
-    def sql(self, statements):
-        command = ["isql-vt", f"127.0.0.1:{self.sql_port}", "dba", "dba", f"exec={statements}"]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=True)
+    def sql(self, *statements):
+        command = ["isql-vt", f"127.0.0.1:{self.sql_port}", "dba", "dba"]
+        script = "".join(f"{statement};\n" for statement in statements)  # On the command line, isql would decode `%3A`.
+        done = subprocess.run(command, input=script, capture_output=True, text=True, errors="replace", check=True)
         assert "*** Error" not in done.stdout + done.stderr, done.stdout + done.stderr
 
     def load(self, data, graph=None):
         """Add a file (a Path) or TriG text. Virtuoso has no unnamed graph."""
         file = self.folder / f"{uuid.uuid4().hex}.nq"
         file.write_bytes(_as_nquads(data, graph or self.UNNAMED))
-        self.sql(f"DB.DBA.TTLP_MT(file_open('{file.name}'), '', '{self.UNNAMED}', 512);")
+        self.sql(f"DB.DBA.TTLP_MT(file_open('{file.name}'), '', '{self.UNNAMED}', 512)")
         file.unlink()
 
     def update(self, request):
-        self.sql(f"SPARQL {request};")
+        self.sql(f"SPARQL {request}")
 
     def graphs(self):
         return {graph for (graph,) in self.select("SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o } }")}
 
     def clear(self):
         if added := self.graphs() - self.own_graphs:
-            self.sql("log_enable(2); " + " ".join(f"SPARQL CLEAR GRAPH <{graph}>;" for graph in added))
+            self.sql("log_enable(2)", *(f"SPARQL CLEAR GRAPH <{graph}>" for graph in added))
 
 
 @contextmanager
@@ -164,6 +165,6 @@ def running_virtuoso(program, folder, max_rows=1000):
     with _running([program, "+foreground", "+configfile", "virtuoso.ini"], folder, b"Server online"):
         server = Virtuoso(folder, **ports)
         user, password = LOGIN.values()
-        server.sql(f"DB.DBA.USER_CREATE('{user}', '{password}'); GRANT SPARQL_UPDATE TO \"{user}\";")
+        server.sql(f"DB.DBA.USER_CREATE('{user}', '{password}')", f'GRANT SPARQL_UPDATE TO "{user}"')
         server.own_graphs = server.graphs()
         yield server

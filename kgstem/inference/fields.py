@@ -1,6 +1,9 @@
 """Fields for a mapping: the paths that say most of one source, or that say the same of two."""
 
 from dataclasses import dataclass
+from itertools import product
+
+import polars as pl
 
 from kgstem.inference.profiles import Profile
 from kgstem.inference.survey import GraphSurvey, Sample, Survey
@@ -10,6 +13,7 @@ from kgstem.sources.table_ids import column_key
 MAX_FIELDS = 12
 MIN_COVERAGE = 0.2
 MIN_AGREEMENT = 0.25
+MIN_LIKENESS = 0.35
 _AXES = ("latitude", "longitude")
 _WORDED = ("address", "name", "category", "text")
 
@@ -24,7 +28,8 @@ class Proposal:
 
 def propose_fields(surveys: list[Survey], samples: list[Sample], profiles: list[list[Profile]]) -> list[Proposal]:
     usable = [
-        {p.path: p for p in own if _usable(p, len(sample.ids))} for own, sample in zip(profiles, samples, strict=True)
+        {p.path: p for p in _without_copies(sample, [p for p in own if _usable(p, len(sample.ids))])}
+        for own, sample in zip(profiles, samples, strict=True)
     ]
     groups = [(p,) for p in usable[0].values()] if len(surveys) == 1 else _paired(surveys, samples, usable)
     found = [(_common_kind(group), tuple((p,) for p in group)) for group in groups[:MAX_FIELDS]]
@@ -47,7 +52,7 @@ def _usable(profile: Profile, entities: int) -> bool:
 def _paired(
     surveys: list[Survey], samples: list[Sample], usable: list[dict[str, Profile]]
 ) -> list[tuple[Profile, ...]]:
-    """Each path once: those that an ontology equates, those whose values agree, then those of the same name."""
+    """Each path once: those that an ontology equates, that agree in similar pairs, that share a name, that look alike."""
     from kgstem.matching.selftaught import Described, guess_channels
 
     source, target = usable
@@ -56,6 +61,7 @@ def _paired(
         *_equated(surveys, usable),
         *((c.source, c.target) for c in channels if c.agreement >= MIN_AGREEMENT),
         *((p, q) for p in source for q in target if source[p].words == target[q].words),
+        *_alike(samples, usable),
     ]
     paired: dict[str, str] = {}
     for p, q in candidates:
@@ -77,6 +83,40 @@ def _equated(surveys: list[Survey], usable: list[dict[str, Profile]]) -> list[tu
 
     targets = {q: last(q) for q in usable[1]}
     return [(p, q) for p in usable[0] for same in [equivalents(last(p))] for q, iri in targets.items() if iri in same]
+
+
+def _alike(samples: list[Sample], usable: list[dict[str, Profile]]) -> list[tuple[str, str]]:
+    """Paths of one kind with similar words in their names or values: a clue where few entities are in both sources."""
+    source, target = (_word_shares(sample) for sample in samples)
+    cosines = source.join(target, on="word").group_by("path", "path_right")
+    similar = {(p, q): value for p, q, value in cosines.agg(pl.col("share").dot("share_right").round(4)).rows()}
+    scored = []
+    for (p, first), (q, second) in product(usable[0].items(), usable[1].items()):
+        names = [set(profile.words[-1].split("_")) for profile in (first, second)]
+        score = similar.get((p, q), 0) + len(names[0] & names[1]) / min(map(len, names))
+        if first.kind == second.kind in _WORDED and score >= MIN_LIKENESS:
+            scored.append((-score * min(first.coverage, second.coverage), p, q))
+    return [(p, q) for _, p, q in sorted(scored)]
+
+
+def _word_shares(sample: Sample) -> pl.DataFrame:
+    """For each path, its words' counts as a vector of length 1."""
+    words = sample.values.select("path", word=pl.col("value").str.to_lowercase().str.extract_all(r"\pL{2,}"))
+    counts = words.explode("word").drop_nulls().group_by("path", "word").len()
+    return counts.select("path", "word", share=(pl.col("len") / pl.col("len").sum().over("path")).sqrt())
+
+
+def _without_copies(sample: Sample, profiles: list[Profile]) -> list[Profile]:
+    """Without the paths that mostly repeat a more telling one, as a mailing address does a business address."""
+    values = sample.values.filter(pl.col("path").is_in([profile.path for profile in profiles]))
+    values = values.with_columns(pl.col("value").str.strip_chars(), size=pl.len().over("path"))
+    same = values.join(values, on=["row", "value"]).group_by("path", "path_right", "size").len()
+    copies = set(same.filter(pl.col("len") >= 0.7 * pl.col("size")).select("path", "path_right").rows())
+    kept: list[Profile] = []
+    for profile in profiles:
+        if not any((profile.path, earlier.path) in copies for earlier in kept):
+            kept.append(profile)
+    return kept
 
 
 def _common_kind(group: tuple[Profile, ...]) -> str:

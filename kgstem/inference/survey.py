@@ -159,7 +159,7 @@ def _survey_store(opened: sources.OpenSource, options: ReadOptions) -> GraphSurv
     for classes in [asked] if asked else [(iri,) for iri in seen.data_classes[:STORE_CLASSES]] or [()]:
         # A small store comes whole with the first sample.
         if asked or not classes or len(seen.instances(classes)) < counts[classes[0]]:
-            _, triples = sample_triples(store, options, classes, DEPTH, STORE_SAMPLE)
+            triples = sample_triples(store, classes, STORE_SAMPLE, DEPTH, options)
             seen = GraphSurvey(store, pl.concat([seen.triples, triples.select(TRIPLES.names())]), options, counts)
     return seen
 

@@ -6,16 +6,22 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kgstem.matching.selftaught.terms import COMPOUND, SHORT_WORDS, list_terms, split_words
+from kgstem.matching.selftaught.terms import COMPOUND, SHORT_WORDS, find_spellings, list_terms, split_words
 from kgstem.matching.selftaught.values import Described
 from kgstem.sources.description import IRI
 
-VOCABULARY = pl.Schema({"term": pl.String, "weight": pl.Float32, "shared": pl.Boolean})
+TERMS = pl.Schema({"term": pl.String, "weight": pl.Float32, "shared": pl.Boolean})
 """`weight` grows with rarity. A term is `shared` if both sides use it or, in one source, two entities."""
 UNSHARED = 0.4
 """What a term that nothing can match counts in a profile: it may be a difference, or only a way of writing."""
 UNSEEN_ENTITIES = 20
 """Counted with the real ones, so that in a tiny input a term is not common just because everyone has it."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    terms: pl.DataFrame
+    spellings: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,8 @@ class Bag:
 class Bags:
     source: Bag
     target: Bag
-    vocabulary: pl.DataFrame
+    vocabulary: Vocabulary
+    """Its terms are the columns of the matrices."""
     weights: np.ndarray
     rarest: float
     """The weight of a term that one entity alone has."""
@@ -47,11 +54,12 @@ class Bags:
     """Each value's words, joined: the columns of `short`."""
 
 
-def build_bags(sides: list[Described], known: pl.DataFrame | None = None) -> Bags:
+def build_bags(sides: list[Described], known: Vocabulary | None = None) -> Bags:
     """From one side or two. Terms are weighed by the vocabulary `known`, or else by these values."""
-    values = pl.concat([side.values["value"] for side in sides]).unique().sort()
+    values, uses = pl.concat([side.values["value"] for side in sides]).value_counts().sort("value")
     words = split_words(values)
-    terms = list_terms(values, words)
+    spellings = known.spellings if known else find_spellings(words, uses)
+    terms = list_terms(values, words, spellings)
     names = terms["term"].unique().sort()
     terms = terms.join(names.to_frame().with_row_index("column"), on="term")
     item_terms = incidence(terms["item"], terms["column"], (len(values), len(names)))
@@ -59,14 +67,22 @@ def build_bags(sides: list[Described], known: pl.DataFrame | None = None) -> Bag
     items = values.to_frame().with_row_index("item")
     paths = [_by_path(side.values.join(items, on="value"), len(side.ids), item_terms, short) for side in sides]
     strengths = [_strengths(own, (len(side.ids), len(names))) for side, own in zip(sides, paths, strict=True)]
-    vocabulary = _weigh(names, strengths) if known is None else _look_up(names, known)
-    shared = vocabulary["shared"].to_numpy()
+    weighed = _look_up(names, known.terms) if known else _weigh(names, strengths)
+    shared = weighed["shared"].to_numpy()
     # A compound that nothing matches would only repeat what its words say.
-    weights = vocabulary["weight"].to_numpy() * (shared | ~names.str.contains(COMPOUND).to_numpy())
-    in_profile = np.where(shared, weights, UNSHARED * weights)
+    weights = weighed["weight"].to_numpy() * (shared | ~names.str.contains(COMPOUND).to_numpy())
+    rarest = float((known.terms if known else weighed)["weight"].to_numpy().max(initial=1))
+    # Among a handful of entities, a term is unshared for want of entities, not of a common way of writing.
+    in_profile = np.where(
+        shared, weights, (UNSHARED + (1 - UNSHARED) * few(np.exp(rarest) - UNSEEN_ENTITIES)) * weights
+    )
     bags = [Bag(own, _unit_rows(strength, in_profile)) for own, strength in zip(paths, strengths, strict=True)]
-    rarest = float((vocabulary if known is None else known)["weight"].to_numpy().max(initial=1))
-    return Bags(bags[0], bags[-1], vocabulary, weights, rarest, words.list.join(" ").to_numpy())
+    return Bags(bags[0], bags[-1], Vocabulary(weighed, spellings), weights, rarest, words.list.join(" ").to_numpy())
+
+
+def few(entities: float) -> float:
+    """Near 1 for so few entities that their statistics say nothing, and near 0 from a few dozen on."""
+    return 1 / (1 + (entities / 10) ** 2)
 
 
 def incidence(rows: pl.Series | np.ndarray, columns: pl.Series | np.ndarray, shape: tuple[int, int]) -> csr_array:
@@ -111,7 +127,7 @@ def _weigh(names: pl.Series, sides: list[csr_array]) -> pl.DataFrame:
     # A term that is all over one side identifies nothing, however rare on the other.
     share = np.max([used / (side.shape[0] + UNSEEN_ENTITIES) for used, side in zip(users, sides, strict=True)], axis=0)
     shared = users[0] > 1 if len(sides) == 1 else np.min(users, axis=0) > 0
-    return pl.DataFrame({"term": names, "weight": -np.log(share), "shared": shared}).cast(VOCABULARY)
+    return pl.DataFrame({"term": names, "weight": -np.log(share), "shared": shared}).cast(TERMS)
 
 
 def _look_up(names: pl.Series, known: pl.DataFrame) -> pl.DataFrame:

@@ -1,15 +1,16 @@
 """Which path of the source says the same as which path of the target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from kgstem.matching.selftaught.bags import Bag, Bags, PathValues
+from kgstem.matching.selftaught.bags import UNSEEN_ENTITIES, Bag, Bags, PathValues
 
 MAX_CHANNELS = 32
 MAX_MATCHES = 2000
+EXPECTED_AGREEMENT = 0.7
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,22 @@ def pair_paths(bags: Bags, a: np.ndarray, b: np.ndarray) -> list[Channel]:
         Channel(p, q, agreement, min(_distinctness(bags.source.paths[p]), _distinctness(bags.target.paths[q])))
         for p, q, agreement in chosen.select("source", "target", "agreement").iter_rows()
     ]
+
+
+def trust_namesakes(channels: list[Channel], bags: Bags) -> list[Channel]:
+    """For when the likely matches may be mere siblings, which differ on just the paths that matter.
+
+    Short values on a path of one name are then expected to agree, unless they are each record's own number.
+    """
+
+    def trusted(channel: Channel) -> bool:
+        values = bags.source.paths[channel.source]
+        holders = np.count_nonzero(np.diff(values.terms.indptr))
+        brief = 2 * np.count_nonzero(np.diff(values.short.indptr)) > holders
+        own_number = holders >= UNSEEN_ENTITIES and channel.distinctness > 0.98 and channel.agreement < 0.02
+        return channel.source == channel.target and brief and not own_number
+
+    return [replace(c, agreement=max(c.agreement, EXPECTED_AGREEMENT)) if trusted(c) else c for c in channels]
 
 
 def _agreements(bags: Bags, a: np.ndarray, b: np.ndarray) -> pl.DataFrame:

@@ -27,6 +27,8 @@ class Comparison:
     """The share of small numbers that differ."""
     rarity: np.ndarray
     """The weight of each side's rarest term, in two rows."""
+    brief: np.ndarray
+    """Whether both have a short value. Two long texts on one thing may well differ."""
 
 
 class PathComparer:
@@ -48,8 +50,9 @@ class PathComparer:
         spelling = self._spelling(a, b)
         alike = np.maximum(shared / np.sqrt(mass.prod(axis=0)), spelling)
         contained = np.maximum(shared / mass.min(axis=0), spelling)
+        brief = (np.diff(self.source.short.indptr)[a] > 0) & (np.diff(self.target.short.indptr)[b] > 0)
         other_number = (fewer - common @ self.numbers) / np.maximum(fewer, 1)
-        return Comparison(places, alike, contained, shared, other_number, rarity)
+        return Comparison(places, alike, contained, shared, other_number, rarity, brief)
 
     def _spelling(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """1 if two of the values are the same, down to 0 if at best half of their letters are."""
@@ -66,7 +69,7 @@ class Numbering:
     """Finds the same word before different numbers, as in `no 1` and `no 2`, wherever each side writes it."""
 
     def __init__(self, bags: Bags) -> None:
-        word = bags.vocabulary["term"].str.extract(r"^([a-z]+) \d+$")
+        word = bags.vocabulary.terms["term"].str.extract(r"^([a-z]+) (?:\d{1,3}|1[0-4]\d\d|\d{5,})$")  # not a year
         self.numbered = word.is_not_null().to_numpy()
         codes = word.drop_nulls().rank("dense")
         self.words = incidence(np.flatnonzero(self.numbered), codes, (len(word), len(codes) + 1))

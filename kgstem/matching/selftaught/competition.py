@@ -7,10 +7,10 @@ import numpy as np
 from kgstem.arrays import group_max, sigmoid
 
 ROUNDS = 12
-SPARE_ENTITIES = 3
+SPARE_ENTITIES = 2
 """Taken to be unmatched on each side, so that no run of matches makes the next one certain."""
-NEAR_TIE = 2.0
-"""Log-odds by which a duplicate may fall behind the best match."""
+NEAR_TIE = {1: 2.0, 2: 0.75}
+"""Log-odds by which a pair may trail the best matches of both its entities, within one source and between two."""
 DOUBTFUL = 0.55
 """The score of a pair that is convincing alone and unbeaten, but level with rivals that look like duplicates."""
 
@@ -29,6 +29,11 @@ class Contest:
         places = np.flatnonzero((scores >= best.min(axis=0)) & (scores >= 0.9 * best.max(axis=0)))
         return places[np.argsort(-scores[places], kind="stable")]
 
+    def decided(self, log_odds: np.ndarray) -> np.ndarray:
+        """The pairs on which the contest has a say. Under n:m, one entity's best may be another's duplicate."""
+        behind = self._best(log_odds) - log_odds
+        return (behind.max(axis=0) <= 0) | (behind.min(axis=0) > 0) | (self.cardinality != "n:m")
+
     def scores(self, log_odds: np.ndarray, lift: float) -> np.ndarray:
         unbeaten = log_odds >= self._best(log_odds).max(axis=0) - 1e-3
         return np.maximum(self.probabilities(log_odds, lift)[0], unbeaten * np.minimum(sigmoid(log_odds), DOUBTFUL))
@@ -40,7 +45,7 @@ class Contest:
         counterpart, the likelier it is that two of those belong together.
         """
         behind = self._best(log_odds).min(axis=0) - log_odds
-        as_duplicate = sigmoid(np.minimum(log_odds, 2 * (NEAR_TIE - behind)))
+        as_duplicate = sigmoid(np.minimum(log_odds, 6 * (1 - behind / NEAR_TIE[len(self.counts)])))
         if len(self.counts) == 1:
             return as_duplicate, 0.0
         one_target, one_source = self.cardinality != "1:n", self.cardinality != "n:1"
@@ -50,10 +55,18 @@ class Contest:
             free_a = _free(self.a, odds * free_b) if one_target else free_a
             free_b = _free(self.b, odds * free_a) if one_source else free_b
         exclusive = 1 - 1 / (1 + odds * free_a * free_b)
-        limited = np.array(self.counts)[[one_target, one_source]]
-        unmatched = np.maximum(limited - exclusive.sum(), 0)
-        lift = float(np.log((limited + SPARE_ENTITIES) / (unmatched + SPARE_ENTITIES)).sum())
-        return np.maximum(exclusive, as_duplicate) if self.cardinality == "n:m" else exclusive, lift
+        pooled = np.maximum(exclusive, as_duplicate) if self.cardinality == "n:m" else exclusive
+        return pooled, self._lift(exclusive.sum())
+
+    def least_lift(self, scores: np.ndarray) -> float:
+        """From how many entities are each other's best match, as about half are even in unrelated sources."""
+        mutual = scores >= self._best(scores).max(axis=0)
+        found = min(len(np.unique(self.a[mutual])), len(np.unique(self.b[mutual])))
+        return self._lift(max(2 * found - min(self.counts), 0))
+
+    def _lift(self, links: float) -> float:
+        limited = np.array(self.counts)[[self.cardinality != "1:n", self.cardinality != "n:1"]]
+        return float(np.log((limited + SPARE_ENTITIES) / (np.maximum(limited - links, 0) + SPARE_ENTITIES)).sum())
 
     def _best(self, scores: np.ndarray) -> np.ndarray:
         """For each pair, the best score that its first entity has, and that its second has."""

@@ -11,15 +11,15 @@ from kgstem.matching.selftaught.channels import Channel
 from kgstem.matching.selftaught.comparison import Numbering, PathComparer
 
 OVERALL = {
-    "base rate": (-8.0, -8.5),
-    "terms in common": (9.5, 7.0),
-    "agreement of the paths": (5.0, 5.0),
-    "paths that disagree": (3.0, 1.5),
-    "a key that disagrees": (1.0, 4.0),
-    "another number on a path": (1.5, 5.0),
+    "base rate": (-8.0, -7.0),
+    "terms in common": (9.5, 5.5),
+    "agreement of the paths": (5.0, 4.0),
+    "paths that disagree": (3.0, 1.0),
+    "a key that disagrees": (1.0, 4.5),
+    "another number on a path": (1.5, 3.0),
     "another number after a word": (3.0, 8.0),
-    "only common values agree": (1.5, 1.0),
-    "several rare values agree": (0.0, 2.5),
+    "only common values agree": (1.5, 0.5),
+    "several rare values agree": (0.0, 3.8),
 }
 """The first columns, each with its weight before anything is learned: between two sources, and within one."""
 PER_CHANNEL = 4
@@ -39,7 +39,7 @@ def collect_evidence(bags: Bags, channels: list[Channel], a: np.ndarray, b: np.n
 class _Collector:
     def __init__(self, bags: Bags, channels: list[Channel]) -> None:
         self.bags, self.channels, self.numbering = bags, channels, Numbering(bags)
-        numbers = bags.vocabulary["term"].str.contains(r"^\d{1,4}$").to_numpy().astype(np.float32)
+        numbers = bags.vocabulary.terms["term"].str.contains(r"^\d{1,4}$").to_numpy().astype(np.float32)
         source, target = bags.source.paths, bags.target.paths
         self.comparers = {
             place: PathComparer(bags, source[channel.source], target[channel.target], numbers)
@@ -48,7 +48,8 @@ class _Collector:
         }
         # A path that is in several channels would otherwise vote several times.
         sources, targets = Counter(c.source for c in channels), Counter(c.target for c in channels)
-        self.votes = [c.agreement**0.5 / (sources[c.source] * targets[c.target]) ** 0.25 for c in channels]
+        self.shares = [(sources[c.source] * targets[c.target]) ** -0.5 for c in channels]
+        self.votes = [(c.agreement * share) ** 0.5 for c, share in zip(channels, self.shares, strict=True)]
 
     def fill(self, evidence: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
         agreed, compared, against, voted, key, number, surprise = np.zeros((7, len(a)), np.float32)
@@ -63,9 +64,11 @@ class _Collector:
             compared[at] += weight
             against[at] += vote * np.maximum(1 - 2 * similarity, 0)
             voted[at] += vote
-            key[at] = np.maximum(key[at], (1 - found.contained) * channel.agreement**0.5 * channel.distinctness)
-            number[at] = np.maximum(number[at], found.other_number * channel.agreement)
-            surprise[at] += found.rarity.min(axis=0) * similarity
+            key[at] = np.maximum(
+                key[at], found.brief * (1 - found.contained) * channel.agreement**0.5 * channel.distinctness
+            )
+            number[at] = np.maximum(number[at], found.brief * found.other_number * channel.agreement)
+            surprise[at] += found.rarity.min(axis=0) * similarity * self.shares[place]
         overall = (
             np.ones(len(a)),
             cosines(self.bags.source.profile, self.bags.target.profile, a, b),

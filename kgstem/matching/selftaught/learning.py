@@ -3,13 +3,15 @@
 import numpy as np
 
 from kgstem.arrays import logit, sigmoid
+from kgstem.matching.selftaught.bags import few
 from kgstem.matching.selftaught.competition import Contest
 from kgstem.matching.selftaught.evidence import OVERALL
 
 ROUNDS = 12
-MAX_EXAMPLES = 40_000
+MAX_EXAMPLES = 30_000
 STIFFNESS = 0.3
-"""How hard each weight is pulled back to where it began."""
+TRUSTED_EXAMPLES = 4000
+"""How hard each weight is pulled back to where it began. Self-made labels add no more authority past this many."""
 SHARPNESS = 1.5
 """Labels are made this much surer than the scores behind them, or the weights would hardly move."""
 
@@ -18,28 +20,37 @@ def learn_weights(evidence: np.ndarray, contest: Contest) -> tuple[np.ndarray, f
     """The weights and the contest's lift. Winners of the contest are examples of matches, losers of non-matches."""
     within_one = len(contest.counts) == 1
     prior = np.zeros(evidence.shape[1])
-    prior[: len(OVERALL)] = [weights[within_one] for weights in OVERALL.values()]
-    weights, lift = prior, 0.0
+    # With few rivals to learn from, the weights begin as wary as those for one source.
+    wary = 1 if within_one else few(max(contest.counts))
+    prior[: len(OVERALL)] = np.array(list(OVERALL.values())) @ [1 - wary, wary]
+    weights = prior
     # Within one source, siblings are each other's best match as often as duplicates are: winning teaches nothing.
     if within_one or not len(evidence):
-        return weights, lift
+        return weights, 0.0
     # By rank of similarity, so that the sample does not depend on the entities' ids.
     sample = np.argsort(evidence[:, 1], kind="stable")[:: len(evidence) // MAX_EXAMPLES + 1]
     examples = evidence[sample].astype(float)
+    least = lift = contest.least_lift(evidence @ weights.astype(np.float32))
     for _ in range(ROUNDS):
-        probabilities, lift = contest.probabilities(evidence @ weights.astype(np.float32), lift)
-        weights = _regress(examples, sigmoid(SHARPNESS * logit(probabilities[sample])), prior, weights)
+        log_odds = evidence @ weights.astype(np.float32)
+        probabilities, lift = contest.probabilities(log_odds, lift)
+        lift = max(lift, least)
+        decided = contest.decided(log_odds)[sample]
+        labels = sigmoid(SHARPNESS * logit(probabilities[sample]))
+        weights = _regress(examples[decided], labels[decided], prior, weights)
     return weights.round(3), round(lift, 3)
 
 
 def _regress(evidence: np.ndarray, labels: np.ndarray, prior: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """Logistic regression in which no agreement can count against a match, and no disagreement for it."""
+    """Logistic regression in which no evidence changes its sign, or loses more than half of its first weight."""
     from scipy.optimize import minimize
+
+    stiffness = STIFFNESS * max(1, len(labels) / TRUSTED_EXAMPLES)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         log_odds, shift = evidence @ weights, weights - prior
-        value = np.logaddexp(0, log_odds).sum() - labels @ log_odds + STIFFNESS * shift @ shift / 2
-        return value, (sigmoid(log_odds) - labels) @ evidence + STIFFNESS * shift
+        value = np.logaddexp(0, log_odds).sum() - labels @ log_odds + stiffness * shift @ shift / 2
+        return value, (sigmoid(log_odds) - labels) @ evidence + stiffness * shift
 
-    bounds = [(None, None)] + [(0, None)] * (len(prior) - 1)
-    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 100}).x
+    bounds = [(None, None)] + [(weight / 2, None) for weight in prior[1:]]
+    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 30}).x

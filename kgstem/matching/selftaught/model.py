@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from kgstem.matching.selftaught.bags import VOCABULARY, build_bags
+from kgstem.matching.selftaught.bags import TERMS, Vocabulary, build_bags
 from kgstem.matching.selftaught.channels import Channel
 from kgstem.matching.selftaught.evidence import OVERALL, PER_CHANNEL, collect_evidence
 from kgstem.matching.selftaught.neighbours import ANCHORS, name_neighbours
+from kgstem.matching.selftaught.terms import SPELLINGS
 from kgstem.matching.selftaught.values import Described
 
 
 @dataclass(frozen=True)
 class Model:
-    vocabulary: pl.DataFrame
+    vocabulary: Vocabulary
     channels: list[Channel]
     weights: np.ndarray
     anchors: pl.DataFrame
@@ -42,7 +43,8 @@ class Model:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "vocabulary": self.vocabulary.to_dict(as_series=False),
+            "terms": self.vocabulary.terms.to_dict(as_series=False),
+            "spellings": self.vocabulary.spellings.to_dict(as_series=False),
             "channels": [asdict(channel) for channel in self.channels],
             "weights": self.weights.tolist(),
             "anchors": self.anchors.to_dict(as_series=False),
@@ -51,7 +53,7 @@ class Model:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Model":
         return cls(
-            pl.DataFrame(data["vocabulary"], schema=VOCABULARY),
+            Vocabulary(pl.DataFrame(data["terms"], TERMS), pl.DataFrame(data["spellings"], SPELLINGS)),
             [Channel(**channel) for channel in data["channels"]],
             np.array(data["weights"]),
             pl.DataFrame(data["anchors"], schema=ANCHORS),

@@ -8,7 +8,7 @@ import polars as pl
 from kgstem import progress
 from kgstem.matching.selftaught.bags import Bags, build_bags
 from kgstem.matching.selftaught.candidates import cosines, find_candidates
-from kgstem.matching.selftaught.channels import Channel, pair_paths
+from kgstem.matching.selftaught.channels import Channel, pair_paths, trust_namesakes
 from kgstem.matching.selftaught.competition import Contest
 from kgstem.matching.selftaught.evidence import collect_evidence
 from kgstem.matching.selftaught.learning import learn_weights
@@ -43,6 +43,8 @@ def teach(sides: list[Described], cardinality: str = "n:m") -> Taught:
                 contest, capped = _contest(bags, sides, cardinality)
             enough = len(sure) >= ENOUGH_LINKS
             channels = pair_paths(bags, *sure.to_numpy().T) if enough else _first_channels(bags, contest)
+            if len(sides) == 1 or not enough:
+                channels = trust_namesakes(channels, bags)
             pairs, weights = _score(bags, channels, contest)
             model, before = Model(bags.vocabulary, channels, weights, anchors), len(sure)
             sure = pairs.filter(pl.col("score") >= CONFIDENT).sort("log_odds", maintain_order=True).select("a", "b")

@@ -7,6 +7,7 @@ from kgstem.sources.description import IRI
 
 COMPOUND = r"^=| "
 """Matches the terms that are made of several words."""
+SPELLINGS = pl.Schema({"word": pl.String, "usual": pl.String})
 STEM_LETTERS = 5
 MAX_WORDS = 200
 """Of a long text, only the start is read."""
@@ -28,10 +29,27 @@ def split_words(values: pl.Series) -> pl.Series:
     return words.list.eval(pl.element().str.replace(r"^0+(\d)", "$1").replace(_ROMAN))
 
 
-def list_terms(values: pl.Series, words: pl.Series) -> pl.DataFrame:
+def find_spellings(words: pl.Series, uses: pl.Series) -> pl.DataFrame:
+    """For each word that is used once, the commonest word one slip away from it. `uses` counts each value."""
+    word = pl.col("word")
+    counts = pl.DataFrame({"word": words, "uses": uses}).explode("word").group_by("word").agg(pl.col("uses").sum())
+    counts = counts.filter(word >= "a", word.str.len_bytes().is_between(STEM_LETTERS, 24))
+    ranked = counts.sort(-pl.col("uses").cast(pl.Int64), word).with_row_index("rank")
+    cut = pl.col("cut")
+    shortened = (
+        ranked.with_columns(cut=pl.int_ranges(word.str.len_bytes() + 1))
+        .explode("cut")
+        .select("rank", "uses", key=(word.str.head(cut) + word.str.slice(cut + 1)).hash())
+    )
+    best = shortened.with_columns(best=pl.col("rank").min().over("key")).filter(pl.col("uses") == 1)
+    best = best.group_by("rank").agg(pl.col("best").min()).filter(pl.col("best") < pl.col("rank")).sort("rank")
+    return pl.DataFrame({"word": ranked["word"][best["rank"]], "usual": ranked["word"][best["best"]]})
+
+
+def list_terms(values: pl.Series, words: pl.Series, spellings: pl.DataFrame) -> pl.DataFrame:
     """`item`, a value's place in the series, with each `term` of that value.
 
-    A term is a word, a stem (`sonat*`), a number, a number with the word before it (`op 15`) or a whole value.
+    A term is a word, its usual spelling, a stem (`sonat*`), a number, a number with the word before it (`op 15`) or a whole value.
     """
     items = pl.DataFrame({"value": values, "word": words}).with_row_index("item")
     word = pl.col("word")
@@ -42,11 +60,12 @@ def list_terms(values: pl.Series, words: pl.Series) -> pl.DataFrame:
         .drop_nulls()
         .with_columns(number=word < "a", before=pl.when(pl.col("item") == pl.col("item").shift()).then(word.shift()))
     )
+    plain = pl.concat([single.select("item", "word"), single.join(spellings, on="word").select("item", word="usual")])
     whole = "<" + pl.col("value").str.replace(r"^https?://(www\.)?", "").str.strip_suffix("/")
     return pl.concat(
         [
-            single.select("item", term=word),
-            single.filter(~pl.col("number"), word.str.len_bytes() >= STEM_LETTERS).select(
+            plain.select("item", term=word),
+            plain.filter(word >= "a", word.str.len_bytes() >= STEM_LETTERS).select(
                 "item", term=word.str.head(STEM_LETTERS) + "*"
             ),
             single.filter("number", pl.col("before") >= "a").select("item", term=pl.col("before") + " " + word),

@@ -15,7 +15,7 @@ from kgstem.errors import KgstemError
 from kgstem.mapping.paths import PropertyPath
 from kgstem.sources.limits import MAX_NESTING
 from kgstem.sources.ntriples import TRIPLES
-from kgstem.sources.store_graphs import COLUMNS, Graphs
+from kgstem.sources.store_graphs import Graphs
 from kgstem.sources.store_paths import STAY, moves
 from kgstem.sources.traversal import Step
 from kgstem.sparql.paging import Select, select_batches
@@ -108,7 +108,7 @@ class _Fetch:
 
     def _select(self, nodes: Sequence[str]) -> Select:
         branches = (f"{self._branch(nodes, *way)} BIND({k} AS ?branch)" for k, way in enumerate(self.branches))
-        return Select(COLUMNS | {"branch": "?branch"}, union(branches))
+        return Select(self.graphs.columns | {"branch": "?branch"}, union(branches))
 
     def _branch(self, nodes: Sequence[str], route: Route, last: Predicates, backwards: bool) -> str:
         names = [f"?n{k}" for k in range(len(route))] + (["?o", "?s"] if backwards else ["?s", "?o"])

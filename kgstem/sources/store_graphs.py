@@ -18,14 +18,6 @@ from kgstem.sparql.paging import Select, select_all, select_batches
 from kgstem.sparql.terms import UNSAFE_IN_IRI, iri, iri_in, starts_with, union, values
 from kgstem.vocabulary import PREFIXES
 
-COLUMNS = {
-    "s": "?s",
-    "p": "?p",
-    "g": "?g",
-    "text": "COALESCE(STR(?o), ?o)",  # Without STR, Virtuoso rounds numbers to six digits.
-    "language": "LANG(?o)",
-    "datatype": "DATATYPE(?o)",
-}
 _RANDOM_BLANK = r"^_:[0-9a-f]{24,}$"
 _XSD = PREFIXES["xsd"]
 
@@ -38,6 +30,16 @@ class Graphs:
         self.virtuoso = self.named and store.remote and store.exists(f"GRAPH <{store_virtuoso.SCHEMA}> {{ ?s ?p ?o }}")
         # Virtuoso's default graph is the union of all graphs, its own included.
         self.unnamed = not self.named or (not self.virtuoso and store.exists("?s ?p ?o"))
+        # Without STR, Virtuoso rounds numbers to six digits. It gives the STR of a blank node, and is slow to COALESCE.
+        text = "STR(?o)" if self.virtuoso else "COALESCE(STR(?o), ?o)"
+        self.columns = {
+            "s": "?s",
+            "p": "?p",
+            "g": "?g",
+            "text": text,
+            "language": "LANG(?o)",
+            "datatype": "DATATYPE(?o)",
+        }
         self._hidden = store_virtuoso.SYSTEM_GRAPHS if self.virtuoso else ()
         self._link_sets = ledger.link_sets(store) if self.named else []
         self._replies = itertools.count()
@@ -79,7 +81,7 @@ class Graphs:
 
     def read(self, pattern: str) -> pl.DataFrame:
         """The TRIPLES that a pattern binds to ?s, ?p, ?o and ?g."""
-        return self.as_triples(select_all(self.store, Select(COLUMNS, pattern)))
+        return self.as_triples(select_all(self.store, Select(self.columns, pattern)))
 
     def as_triples(self, rows: pl.DataFrame, *more: str) -> pl.DataFrame:
         """From the complete result of one query. Its blank nodes are never taken for another's."""

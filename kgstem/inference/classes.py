@@ -46,13 +46,11 @@ def choose_classes(surveys: list[GraphSurvey]) -> list[Choice]:
             raise KgstemError(f"{survey.name} has no entity with an IRI, and blank nodes cannot be linked.")
     likely = [main_choices(survey, choices) for survey, choices in zip(surveys, options, strict=True)]
     if len(surveys) == 2 and any(len(choices) > 1 for choices in options):
-        pairs = pair_classes(surveys, options)
-        main_pairs = [
-            pair for pair in pairs if any(c is own for c, side in zip(pair, likely, strict=True) for own in side)
-        ]
-        if len(main_pairs) == 1:
-            return list(main_pairs[0])
-        if main_pairs:
+        attempts = (likely, [likely[0], options[1]], [options[0], likely[1]])
+        pairs = next(filter(None, (pair_classes(surveys, among) for among in attempts)), [])
+        if len(pairs) == 1:
+            return list(pairs[0])
+        if pairs:
             raise _ambiguous(surveys, pairs)
     if all(len(choices) == 1 for choices in likely):
         return [choices[0] for choices in likely]

@@ -32,7 +32,9 @@ def propose_fields(surveys: list[Survey], samples: list[Sample], profiles: list[
         for own, sample in zip(profiles, samples, strict=True)
     ]
     groups = [(p,) for p in usable[0].values()] if len(surveys) == 1 else _paired(surveys, samples, usable)
-    found = [(_common_kind(group), tuple((p,) for p in group)) for group in groups[:MAX_FIELDS]]
+    found: list[tuple[str, tuple[tuple[Profile, ...], ...]]] = [
+        (_common_kind(group), tuple((p,) for p in group)) for group in groups[:MAX_FIELDS]
+    ]
     points = [_point(own) for own in profiles]
     if all(points):
         found.append(("geo", tuple(points)))

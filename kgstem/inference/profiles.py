@@ -63,12 +63,12 @@ def profile_paths(sample: Sample) -> list[Profile]:
 def find_keys(sample: Sample, profiles: list[Profile]) -> list[tuple[str, ...]]:
     """Paths, or else pairs of paths, that nearly every entity has and nearly no two share."""
     usable = [p for p in profiles if p.coverage >= KEY_COVERAGE and p.kind not in ("entity", "text")]
-    single = [(p.path,) for p in usable if p.distinctness >= KEY_DISTINCTNESS]
+    single: list[tuple[str, ...]] = [(p.path,) for p in usable if p.distinctness >= KEY_DISTINCTNESS]
     if single:
         return single
     rest = [p.path for p in usable][:5]
     values = {path: sample.values.filter(path=path).select("row", "value") for path in rest}
-    pairs = []
+    pairs: list[tuple[str, ...]] = []
     for first, second in combinations(rest, 2):
         both = values[first].join(values[second], on="row").drop("row")
         if both.n_unique() >= KEY_DISTINCTNESS * len(both):

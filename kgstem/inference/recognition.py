@@ -62,9 +62,9 @@ def recognise_table(survey: TableSurvey) -> str | None:
         all_known = others <= {column for columns in read.values() for column in columns}
         if name == "event":
             # A title and a date are as likely to be a book's.
-            fits = read[mark] and (all_known or read["venue"] or read["end"] or find_columns(table, (mark,)))
+            fits = bool(read[mark] and (all_known or read["venue"] or read["end"] or find_columns(table, (mark,))))
         else:
-            fits = read[mark] or (all_known and read["address"])
+            fits = bool(read[mark] or (all_known and read["address"]))
         if fits and read["label"]:
             return name
     return None

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -140,10 +141,10 @@ def survey(source: Any, options: ReadOptions) -> Survey:
 def glimpse(source: Any, options: ReadOptions) -> GraphSurvey | None:
     """A survey of only the start of a large RDF file, or None for any other source."""
     path = sources.open_source(source, options).source
-    if not isinstance(path, str | os.PathLike) or not os.path.isfile(path) or sources.is_table(path):  # noqa: PTH113
+    if not isinstance(path, str | os.PathLike) or not Path(path).is_file() or sources.is_table(path):
         return None
-    packed = os.fspath(path).lower().endswith(tuple(COMPRESSIONS))
-    if os.stat(path).st_size * (10 if packed else 1) < LARGE_BYTES or options.get("from_graphs"):  # noqa: PTH116
+    unpacked = Path(path).stat().st_size * (10 if Path(path).suffix.lower() in COMPRESSIONS else 1)
+    if unpacked < LARGE_BYTES or options.get("from_graphs"):
         return None
     start = next(sources.OpenSource(path, options, keep=False).stream(None), TRIPLES.to_frame())
     return GraphSurvey(path, start.select(TRIPLES.names()), options)
@@ -156,7 +157,8 @@ def _survey_store(opened: sources.OpenSource, options: ReadOptions) -> GraphSurv
     counts = class_counts(store, options)
     seen = GraphSurvey(store, TRIPLES.to_frame(), options, counts)
     asked = tuple(map(expand_class, listed(options.get("classes"))))
-    for classes in [asked] if asked else [(iri,) for iri in seen.data_classes[:STORE_CLASSES]] or [()]:
+    largest: list[tuple[str, ...]] = [(iri,) for iri in seen.data_classes[:STORE_CLASSES]]
+    for classes in [asked] if asked or not largest else largest:
         # A small store comes whole with the first sample.
         if asked or not classes or len(seen.instances(classes)) < counts[classes[0]]:
             triples = sample_triples(store, classes, STORE_SAMPLE, DEPTH, options)
@@ -167,6 +169,7 @@ def _survey_store(opened: sources.OpenSource, options: ReadOptions) -> GraphSurv
 def _holds_codes(column: pl.Series) -> bool:
     if column.dtype.is_nested() or column.null_count() or column.n_unique() < len(column):
         return False
-    return bool(
-        as_text(column).str.contains(r"^\s*\S+\s*$").all() and not as_text(column).str.contains(r"^-?\d+[.,]\d+$").any()
-    )
+    text = as_text(column).str.strip_chars()
+    # Words, dates and measurements may be distinct too, but they are evidence.
+    coded = column_key(column.name).endswith(("id", "key", "code", "ref")) or text.str.contains(r"\d").all()
+    return coded and not text.str.contains(r"\s|^-?\d+[.,]\d+$|^\d{4}-\d\d-\d\d").any()

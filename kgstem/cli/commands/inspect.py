@@ -20,11 +20,12 @@ def command(
     **options: Any,
 ) -> None:
     """Show a source's classes, paths and keys, and suggest a mapping."""
+    from kgstem.curation.outputs import check_not_input
     from kgstem.verbs.inspect import inspect
 
     if output:
         files.check_writable(output)
-        files.check_not_input(output, [source, target])
+        check_not_input(output, [source, target])
     found = inspect(source, target, **options)
     print(json.dumps(found.to_dict(), indent=2, ensure_ascii=False) if as_json else found)
     if output:

@@ -59,7 +59,7 @@ def trust_namesakes(channels: list[Channel], bags: Bags) -> list[Channel]:
         holders = np.count_nonzero(np.diff(values.terms.indptr))
         brief = 2 * np.count_nonzero(np.diff(values.short.indptr)) > holders
         own_number = holders >= UNSEEN_ENTITIES and channel.distinctness > 0.98 and channel.agreement < 0.02
-        return channel.source == channel.target and brief and not own_number
+        return bool(channel.source == channel.target and brief and not own_number)
 
     return [replace(c, agreement=max(c.agreement, EXPECTED_AGREEMENT)) if trusted(c) else c for c in channels]
 

@@ -18,7 +18,7 @@ OVERALL = {
     "a key that disagrees": (1.0, 4.5),
     "another number on a path": (1.5, 3.0),
     "another number after a word": (3.0, 8.0),
-    "only common values agree": (1.5, 0.5),
+    "only common values agree": (2.5, 0.8),
     "several rare values agree": (0.0, 3.8),
 }
 """The first columns, each with its weight before anything is learned: between two sources, and within one."""

@@ -1,6 +1,8 @@
 """Weights for the evidence, learned from the links that they themselves give."""
 
 import numpy as np
+from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from kgstem.arrays import logit, sigmoid
 from kgstem.matching.selftaught.bags import few
@@ -31,20 +33,20 @@ def learn_weights(evidence: np.ndarray, contest: Contest) -> tuple[np.ndarray, f
     sample = np.argsort(evidence[:, 1], kind="stable")[:: len(evidence) // MAX_EXAMPLES + 1]
     examples = evidence[sample].astype(float)
     least = lift = contest.least_lift(evidence @ weights.astype(np.float32))
-    for _ in range(ROUNDS):
-        log_odds = evidence @ weights.astype(np.float32)
-        probabilities, lift = contest.probabilities(log_odds, lift)
-        lift = max(lift, least)
-        decided = contest.decided(log_odds)[sample]
-        labels = sigmoid(SHARPNESS * logit(probabilities[sample]))
-        weights = _regress(examples[decided], labels[decided], prior, weights)
+    # Thousands of small products: threads would spend longer waiting for one another than working.
+    with threadpool_limits(1):
+        for _ in range(ROUNDS):
+            log_odds = evidence @ weights.astype(np.float32)
+            probabilities, lift = contest.probabilities(log_odds, lift)
+            lift = max(lift, least)
+            decided = contest.decided(log_odds)[sample]
+            labels = sigmoid(SHARPNESS * logit(probabilities[sample]))
+            weights = _regress(examples[decided], labels[decided], prior, weights)
     return weights.round(3), round(lift, 3)
 
 
 def _regress(evidence: np.ndarray, labels: np.ndarray, prior: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Logistic regression in which no evidence changes its sign, or loses more than half of its first weight."""
-    from scipy.optimize import minimize
-
     stiffness = STIFFNESS * max(1, len(labels) / TRUSTED_EXAMPLES)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -41,6 +41,8 @@ class Destination:
     def apply(self, plan: Plan, wanted: pl.DataFrame) -> None:
         if self.name not in self.names:
             self._write("INSERT", self._companion, f"<{self.link_set}> <{ledger.LAYOUT_VERSION}> {ledger.VERSION} .")
+            # If updates go where queries do not look, the plan is for another store.
+            self._confirm(self.link_set in ledger.link_sets(self.store, self.graph))
         if plan.is_empty():
             return
         self._write_all("Recording links", "INSERT", self._companion, plan.record)

@@ -27,7 +27,7 @@ class Plan:
     kept_for_others: int
 
     def is_empty(self) -> bool:
-        return not any(map(len, (self.record, self.add, self.remove, self.forget)))
+        return len(self.record) + len(self.add) + len(self.remove) + len(self.forget) == 0
 
 
 def make_plan(link_set: str, wanted: pl.DataFrame, statements: pl.DataFrame, present: pl.DataFrame) -> Plan:

@@ -86,7 +86,7 @@ class Graphs:
     def as_triples(self, rows: pl.DataFrame, *more: str) -> pl.DataFrame:
         """From the complete result of one query. Its blank nodes are never taken for another's."""
         literal = pl.col("language").is_not_null() | pl.col("datatype").is_not_null()
-        subject, node = pl.col("s"), pl.when(~literal).then("text")
+        subject, node = pl.col("s"), pl.when(~literal).then("text").otherwise(None)
         if self.store.remote:
             local = _has_local_label(subject) | _has_local_label(node)
             if rows["page"].n_unique() > 1 and rows.select(local.any()).item():
@@ -123,10 +123,12 @@ class Graphs:
     def facts(self, parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
         """The distinct triples in the selected graphs, less what kgstem published."""
         triples = pl.concat([TRIPLES.to_frame(), *parts]).filter(self.is_selected())
-        graphs = set(triples.filter(~pl.col("literal"))["graph"].unique())
-        published = {ledger.graph_and_name(link_set)[0] for link_set in self._link_sets}
-        links = ledger.published_links(self.store, sorted(published if None in graphs else published & graphs))
-        return with_blank_labels(ledger.without_links(triples, links).unique())
+        links = triples.select(*ledger.TRIPLE, "graph").clear()
+        for graph in {ledger.graph_and_name(link_set)[0] for link_set in self._link_sets}:
+            there = triples.filter(~pl.col("literal"), pl.col("graph").fill_null(graph) == graph)["predicate"].unique()
+            if len(there) and ledger.link_predicates(self.store, graph) & set(there):
+                links = pl.concat([links, ledger.published_links(self.store, graph)])
+        return _with_blank_labels(ledger.without_links(triples, links).unique())
 
     def addressable(self, iris: pl.Series) -> pl.Series:
         """Some stores hold IRIs that no query can name."""
@@ -151,11 +153,11 @@ class Graphs:
             self._prefixes.append(name)
 
     def _names(self) -> Collection[str]:
-        names = select_all(self.store, Select.of("?g", "GRAPH ?g { ?s ?p ?o }"))["g"] if self.named else []
+        names = select_all(self.store, Select.of("?g", "GRAPH ?g { ?s ?p ?o }"))["g"] if self.named else pl.Series()
         return [name for name in names if name not in self._hidden and not name.startswith(ledger.COMPANION)]
 
 
-def with_blank_labels(triples: pl.DataFrame) -> pl.DataFrame:
+def _with_blank_labels(triples: pl.DataFrame) -> pl.DataFrame:
     """Virtuoso's blank nodes, spelled like everyone's."""
 
     def spelled(column: str) -> pl.Expr:

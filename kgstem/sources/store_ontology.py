@@ -7,7 +7,7 @@ import polars as pl
 from kgstem.mapping.paths import parse_path
 from kgstem.sources.ontology import AXIOM_PREDICATES, AXIOM_TYPES, Ontology, load_ontology
 from kgstem.sources.store_crawl import crawl
-from kgstem.sources.store_graphs import Graphs, with_blank_labels
+from kgstem.sources.store_graphs import Graphs
 from kgstem.sparql.paging import Select, count
 from kgstem.sparql.terms import values
 from kgstem.vocabulary import PREFIXES, TYPE
@@ -43,5 +43,5 @@ def read_ontology(selection: Graphs, classes: Sequence[str]) -> tuple[pl.DataFra
             [*(name for name in classes if ":" in name), *known.disjoint["a"], *known.disjoint["b"]]
         )
         parts.append(crawl(graphs, pl.Series(sorted(tops), dtype=pl.String), [_BELOW]))
-    axioms = with_blank_labels(pl.concat(parts)).filter(~pl.col("literal"))
+    axioms = graphs.facts(parts).filter(~pl.col("literal"))
     return axioms, load_ontology(axioms, graphs.options)

@@ -24,12 +24,13 @@ class Login:
     password: str = field(default="", repr=False)
     token: str = field(default="", repr=False)
     challenges: dict[str, str] = field(default_factory=dict)
-    """By URL. A password is sent only where the server has asked for one."""
+    """By URL. Without https, a password is sent only where the server has asked for one."""
 
     def authorization(self, request: urllib.request.Request) -> str | None:
         if self.token:
             return f"Bearer {self.token}"
-        if (challenge := self.challenges.get(request.full_url)) is None:
+        # A server that lets anyone read something never asks, and would show a stranger's view.
+        if (challenge := self.challenges.get(request.full_url, "Basic" if request.type == "https" else None)) is None:
             return None
         if not challenge.lower().startswith("digest "):
             return f"Basic {self._basic()}"

@@ -55,10 +55,14 @@ def read_statements(store: Store, graph: str) -> pl.DataFrame:
     return _statements(_read_records(store, graph, (ADDED, FOUND, SCORE, *PARTS.values())))
 
 
-def published_links(store: Store, graphs: Iterable[str]) -> pl.DataFrame:
-    """The triples that kgstem wrote in these graphs."""
-    statements = (_statements(_read_records(store, graph, (ADDED, *PARTS.values()))) for graph in graphs)
-    return _written(pl.concat([STATEMENTS.to_frame(), *statements]))
+def link_predicates(store: Store, graph: str) -> set[str]:
+    pattern = f"GRAPH <{companion_of(graph)}> {{ ?statement <{PARTS['predicate']}> ?p }}"
+    return set(select_all(store, Select.of("?p", pattern))["p"])
+
+
+def published_links(store: Store, graph: str) -> pl.DataFrame:
+    """The triples that kgstem wrote in the graph."""
+    return _written(_statements(_read_records(store, graph, (ADDED, *PARTS.values()))))
 
 
 def without_published(triples: pl.DataFrame) -> pl.DataFrame:

@@ -108,6 +108,13 @@ def test_an_update_that_is_accepted_but_not_applied_is_noticed(oxigraph, proxy, 
     assert oxigraph.triples(GRAPH) == set()
 
 
+def test_updates_that_go_to_another_store_stop_before_any_link_is_written(oxigraph, virtuoso, monkeypatch):
+    monkeypatch.setenv("KGSTEM_HOST", virtuoso.url)
+    with pytest.raises(KgstemError, match="--update-url belongs"):
+        kgstem.publish(made_links([1]), virtuoso.url, graph=GRAPH, update_url=oxigraph.root + "/update")
+    assert oxigraph.triples(GRAPH) == set()
+
+
 def test_a_missing_or_wrong_login_is_found_by_the_early_check(virtuoso, monkeypatch):
     check_destination(virtuoso.url, GRAPH)
     monkeypatch.setenv("KGSTEM_PASSWORD", "not-the-password")

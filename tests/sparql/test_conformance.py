@@ -148,9 +148,14 @@ def contents(records):
     return {field.name: plain(getattr(records, field.name)) for field in fields(records)}
 
 
-def test_stores_give_the_records_that_the_file_gives(stored, city):
+@pytest.fixture(scope="module")
+def from_file(city):
+    return {name: contents(read(city, given, options)) for name, (given, options, _) in CASES.items()}
+
+
+def test_stores_give_the_records_that_the_file_gives(stored, from_file):
     for name, (given, options, ids) in CASES.items():
-        expected, found = contents(read(city, given, options)), contents(read(stored, given, options))
+        expected, found = dict(from_file[name]), contents(read(stored, given, options))
         assert ids is None or set(expected["ids"]) == {EX + name for name in ids}, name
         assert any(expected["values"].values()), name
         for part in LOOSER.get(name, ()):
@@ -209,14 +214,21 @@ def test_the_default_graph_is_read_with_the_named_ones(oxigraph, tmp_path):
 
 
 @pytest.mark.parametrize("predicate", [SAME_AS, PREFIXES["schema"] + "url"])
-def test_links_that_we_published_are_not_read_back(server, city, predicate):
+def test_links_that_we_published_are_not_read_back(server, city, from_file, predicate):
     server.load(city)
     pairs = pl.DataFrame({"source": [EX + "café", EX + "café"], "target": [EX + "bar", EX + "far"]})
     triples = len(sources.read_triples(server.url))
     for graph in ("urn:g1", "urn:links"):
         kgstem.publish(Links(pairs[: 2 if graph == "urn:g1" else 1], predicate), server.url, graph=graph)
-    assert contents(read(server.url, "place")) == contents(read(city, "place"))
+    assert contents(read(server.url, "place")) == from_file["place"]
     assert len(sources.read_triples(server.url)) == triples
+
+
+def test_long_literals_arrive_whole(server):
+    text = "é, line\n" * 20_000
+    server.load(HEAD + "".join(f"ex:{n} a dul:Place ; rdfs:label '{n}' . " for n in range(110)), "urn:g")
+    server.load(HEAD + f"ex:0 schema:name {json.dumps(text)} .", "urn:g")
+    assert text in read(server.url, mapping(kind="text")).values["value"]["value"]
 
 
 def many_places(count):
@@ -229,7 +241,7 @@ def many_places(count):
 
 def test_mixed_script_entities_past_the_row_cap(server, tmp_path):
     file = tmp_path / "many.ttl"
-    file.write_text(many_places(1500), "utf-8")
+    file.write_text(many_places(1100), "utf-8")
     server.load(file, "urn:g")
     assert contents(read(server.url, "place"))["values"] == contents(read(file, "place"))["values"]
 

@@ -10,6 +10,7 @@ from kgstem.vocabulary import SAME_AS
 
 LINKS = pl.Schema({"source": pl.String, "target": pl.String, "score": pl.Float64, "reason": pl.String})
 """`reason` is `matched`, `chained` (implied by a cluster) or `labelled`. A file may give no score or reason."""
+REASONS = ("matched", "chained", "labelled")
 LABELS = pl.Schema({"source": pl.String, "target": pl.String, "match": pl.Boolean})
 PAIR = ["source", "target"]
 

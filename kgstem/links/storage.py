@@ -12,7 +12,7 @@ from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.links.formats import FORMATS, Format, format_of
-from kgstem.links.model import LINKS, PAIR, Links, conform
+from kgstem.links.model import LINKS, PAIR, REASONS, Links, conform
 from kgstem.links.text import IRI_PATTERN, is_iri
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def needs_iris(path: FilePath | None) -> bool:
 
 def write_links(links: Links, path: FilePath | None) -> None:
     """Write the whole file or nothing. With no path, print N-Triples, or CSV when the ids are not IRIs."""
-    links = replace(links, frame=conform(links.frame, LINKS))
+    links = replace(links, frame=_without_oddities(conform(links.frame, LINKS)))
     if path is None:
         sys.stdout.write(_serialise(links, ".nt" if _first_non_iri(links) is None else ".csv").decode())
         return
@@ -66,7 +66,7 @@ def write_links(links: Links, path: FilePath | None) -> None:
 def read_statements(path: FilePath) -> Links:
     """All that a file says of pairs, as STATEMENTS. A file with an unknown ending is taken for a table."""
     links: Links = (format_of(path) or FORMATS[".csv"]).module.read(path)
-    return links
+    return replace(links, frame=_without_oddities(links.frame))
 
 
 def read_links(path: FilePath) -> Links:
@@ -91,6 +91,12 @@ def require_iris(links: Links, refusal: str) -> None:
         raise KgstemError(f"{refusal}: the predicate {links.predicate!r} is not an IRI.")
     if (found := _first_non_iri(links)) is not None:
         raise KgstemError(f"{refusal}: the id {found!r} is not an IRI. Give --base, or write a .csv file.")
+
+
+def _without_oddities(frame: pl.DataFrame) -> pl.DataFrame:
+    """Only known reasons and finite scores, since both are written into RDF as they are."""
+    reason, score = pl.col("reason"), pl.col("score")
+    return frame.with_columns(pl.when(reason.is_in(REASONS)).then(reason), pl.when(score.abs() < 1e9).then(score))
 
 
 def _first_non_iri(links: Links) -> str | None:

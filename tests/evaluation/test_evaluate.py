@@ -65,9 +65,7 @@ def test_no_links_score_zero():
 
 
 def test_intervals():
-    from scipy.stats import binomtest
-
-    assert wilson_interval(45, 50) == pytest.approx(tuple(binomtest(45, 50).proportion_ci(method="wilson")))
+    assert wilson_interval(45, 50) == pytest.approx((0.7864, 0.9565), abs=1e-4)
     (low, high), (tighter, _) = Counts(45, 5, 5).intervals["f1"], Counts(450, 50, 50).intervals["f1"]
     assert low < tighter < 0.9 < high < 1
 

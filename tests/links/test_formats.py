@@ -129,6 +129,18 @@ def test_rdf_refuses_ids_that_are_not_iris_and_keeps_the_old_file(tmp_path, bad)
     assert (tmp_path / "l.nt").read_text() == "old"
 
 
+def test_odd_reasons_and_scores_never_reach_rdf(tmp_path):
+    (tmp_path / "l.csv").write_text('source,target,score,reason\nurn:a,urn:b,inf,"x"" . <urn:c>"\n')
+    assert read_links(tmp_path / "l.csv").frame.rows() == [("urn:a", "urn:b", None, None)]
+
+
+def test_sssom_is_recognised_however_it_is_saved(tmp_path):
+    write_links(make(), tmp_path / "l.sssom.tsv")
+    text = (tmp_path / "l.sssom.tsv").read_text().replace("\t", ";").replace("subject_id", "Subject Id")
+    (tmp_path / "l.csv").write_bytes(f"Our links\n{text}".replace("\n", "\r").encode())
+    assert read_links(tmp_path / "l.csv").frame.rows() == ROWS
+
+
 def test_endings(tmp_path):
     assert [needs_iris(f"l{ending}") for ending in ENDINGS] == [True, True, False, True, True]
     with pytest.raises(KgstemError, match=r"\.sssom\.tsv"):

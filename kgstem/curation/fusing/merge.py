@@ -130,4 +130,6 @@ def _separate_points(won: pl.DataFrame, choices: list[Choice]) -> tuple[pl.DataF
 def _agreeing(values: pl.DataFrame, won: pl.DataFrame) -> pl.DataFrame:
     """Winning triples, with each record that has the very same value."""
     same = ["cluster", "choice", "role", "o"]
-    return won.filter("own").join(values.select(*same, record="member"), on=same).select("t", *SPO, "record")
+    # Where several records won with one value, as under `all`, each is already its own origin.
+    alone = won.filter("own", pl.col("member").n_unique().over(same) == 1)
+    return alone.join(values.select(*same, record="member"), on=same).select("t", *SPO, "record")

@@ -27,7 +27,7 @@ FORMATS = {
     ".csv": Format("table", needs_iris=False),
     ".rdf": Format("alignment"),
     ".sssom.tsv": Format("sssom"),
-    ".tsv": Format("sssom", writable=False),
+    ".tsv": Format("table", writable=False),
     **dict.fromkeys([".xml", ".owl"], Format("alignment", writable=False)),
     **dict.fromkeys([".nq", ".trig", ".n3", ".jsonld"], Format("turtle", writable=False)),
 }

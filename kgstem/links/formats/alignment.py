@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import polars as pl
 
 from kgstem.errors import KgstemError
-from kgstem.files import FilePath, read_text
+from kgstem.files import FilePath
 from kgstem.links import triples
 from kgstem.links.model import STATEMENTS, Links
 from kgstem.links.text import is_iri, local_tag, score_text, write_lines, xml_elements
@@ -58,13 +58,21 @@ def read(path: FilePath) -> Links:
         elif element.tag.endswith("Alignment"):
             is_alignment = True
     if not cells and not is_alignment:
-        return triples.parse(read_text(path), "rdf", path)
+        return triples.parse(_without_entities(element, path), "rdf", path)
     relations = (cell.get("relation", "") for cell in cells)
     predicate = next((text for text in relations if text.lower() not in _SAME | _DIFFERENT and is_iri(text)), SAME_AS)
     rows = [row for number, cell in enumerate(cells, 1) if (row := _statement(cell, predicate, path, number))]
     if len(rows) < len(cells):
         note(f"{path}: left out {len(cells) - len(rows):,} cells whose relation is neither = nor %.")
     return Links(pl.DataFrame(rows, STATEMENTS, orient="row"), predicate)
+
+
+def _without_entities(root: ElementTree.Element, path: FilePath) -> str:
+    """The RDF parser would expand the file's own entities without a bound."""
+    try:
+        return ElementTree.tostring(root, encoding="unicode")
+    except RecursionError as error:
+        raise KgstemError(f"{path} is nested too deeply to be a file of links.") from error
 
 
 def _statement(cell: dict[str, str], predicate: str, path: FilePath, number: int) -> tuple[object, ...] | None:

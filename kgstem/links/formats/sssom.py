@@ -12,7 +12,6 @@ from kgstem import __version__
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath, read_text
 from kgstem.links.delimited import parse_grid
-from kgstem.links.formats import table
 from kgstem.links.model import PAIR, STATEMENTS, Links, conform
 from kgstem.links.text import score_text
 from kgstem.links.triples import IDENTITY_PREDICATES
@@ -83,12 +82,15 @@ def _curie(iri: pl.Expr, namespace: pl.Series, names: dict[str, str]) -> pl.Expr
 
 
 def read(path: FilePath) -> Links:
-    """SSSOM, or else a plain table with tabs."""
-    text = read_text(path)
-    if not re.search(r"subject_id.*predicate_id|predicate_id.*subject_id", text[: 1 << 20], re.IGNORECASE):
-        return table.parse(text, path)
-    comment = re.match(r'(?:(?:"?#.*|[\t\r ]*)\n)*', text)
-    head = comment[0] if comment else ""
+    return parse(read_text(path), path)
+
+
+def parse(text: str, path: FilePath) -> Links:
+    text = re.sub(r"\r\n?", "\n", text)
+    header = re.search(r'(?im)^(?!"?#).*predicate.?id', text)
+    if header is None:
+        raise KgstemError(f"{path} is not SSSOM: expected a header with subject_id, predicate_id and object_id.")
+    head = text[: header.start()]
     prefixes = PREFIXES | BUILT_IN | _curie_map(head, path)
     rows = _rows("\n" * head.count("\n") + text[len(head) :], path)
     rows = rows.with_columns(_expand(rows, column, prefixes, path).alias(role) for role, column in _IDS.items())
@@ -113,7 +115,7 @@ def read(path: FilePath) -> Links:
 
 def _curie_map(head: str, path: FilePath) -> dict[str, str]:
     # A spreadsheet pads the comment lines with tabs, and may quote them.
-    lines = [line.rstrip("\t\r ") for line in head.splitlines()]
+    lines = [line.rstrip("\t;, ") for line in head.split("\n") if line.startswith(("#", '"#'))]
     lines = [line[1:-1].replace('""', '"') if line.startswith('"') else line for line in lines]
     try:
         metadata: Any = yaml.safe_load("\n".join(line[1:] for line in lines))
@@ -126,11 +128,11 @@ def _curie_map(head: str, path: FilePath) -> dict[str, str]:
 def _rows(text: str, path: FilePath) -> pl.DataFrame:
     grid = parse_grid(text, path)
     header = {
-        (name or "").lower(): column
+        re.sub(r"\W", "_", name or "").lower(): column
         for column, name in zip(grid.frame.columns, next(grid.frame.iter_rows(), ()), strict=False)
     }
     if missing := [name for name in _IDS.values() if name not in header]:
-        raise KgstemError(f"{path}: the first line after the # header must name the column {missing[0]}.")
+        raise KgstemError(f"{path}: the header lacks the column {missing[0]}.")
     wanted = [*_IDS.values(), "predicate_modifier", "confidence", "mapping_justification"]
     rows = grid.frame.select(pl.col(header[name]).alias(name) for name in wanted if name in header)
     return conform(rows, pl.Schema(dict.fromkeys(wanted, pl.String))).with_columns(line=grid.lines).slice(1)

@@ -12,6 +12,7 @@ from kgstem.links.delimited import Table, defuse, parse_grid, restore
 from kgstem.links.model import PAIR, STATEMENTS, Links, check_version, conform
 from kgstem.vocabulary import SAME_AS
 
+_HEAD_CHARACTERS = 1 << 16
 VERSION = 1
 VERSION_LINE = "# kgstem labels version "
 
@@ -24,10 +25,11 @@ def write(links: Links, stream: IO[bytes]) -> None:
 
 
 def read(path: FilePath) -> Links:
-    return parse(read_text(path), path)
+    text = read_text(path)
+    if re.search(r"(?i)\bpredicate[_ ]id\b", text[:_HEAD_CHARACTERS]):
+        from kgstem.links.formats import sssom
 
-
-def parse(text: str, path: FilePath) -> Links:
+        return sssom.parse(text, path)
     rows, _ = read_rows(text, path)
     predicates = rows.get_column("predicate", default=pl.Series()).drop_nulls()
     return Links(conform(rows, STATEMENTS), predicates[0] if len(predicates) else SAME_AS)
@@ -55,7 +57,7 @@ def read_rows(text: str, path: FilePath) -> tuple[pl.DataFrame, Table]:
         score = pl.col("score").str.replace(",", ".", literal=True).str.strip_chars(" %").cast(pl.Float64, strict=False)
         score = pl.when(pl.col("score").str.ends_with("%")).then(score / 100).otherwise(score)
         _refuse(rows, pl.col("score").is_not_null() & score.is_null(), "the score {score!r} is not a number", path)
-        rows = rows.with_columns(score=score.fill_nan(None))
+        rows = rows.with_columns(score=score)
     if "match" not in rows.columns:
         return rows.with_columns(match=True), grid
     words = {word: plain(word) for word in rows["match"].drop_nulls().unique()}

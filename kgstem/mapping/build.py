@@ -78,6 +78,8 @@ class Builder:
 
     def field(self, name: str, content: dict[str, Any], at: Location, inherited: Field | None) -> Field:
         changes: dict[str, Any] = {key: content[key] for key in _WORDS if key in content}
+        if "kind" in content:
+            changes["kind"] = content["kind"] = content["kind"].lower()
         changes |= {key: float(content[key]) for key in _NUMBERS if key in content}
         changes |= {key: tuple(_listed(content[key])) for key in ("columns", "cleaners") if key in content}
         if "depth" in content:

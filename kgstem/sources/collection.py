@@ -95,8 +95,9 @@ def _by_predicate(batch: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
 
 def _unpublished(stream: Stream, records: pl.DataFrame) -> Stream:
     """The stream without the links that these records of a dumped store say that kgstem wrote."""
+    links = ledger.recorded_links(records)
     return lambda predicates: (
-        ledger.without_published(pl.concat([batch, records], how="diagonal_relaxed")) for batch in stream(predicates)
+        ledger.without_links(b.cast({"predicate": pl.String}), links) for b in stream(predicates)
     )
 
 

@@ -6,12 +6,12 @@ from contextlib import closing
 import polars as pl
 
 from kgstem.mapping import Field, Side
-from kgstem.mapping.paths import Inverse, PropertyPath, any_of
+from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, any_of, options_of
 from kgstem.options import ReadOptions
 from kgstem.sources import description
 from kgstem.sources.classes import ClassCounts, no_entities, only_blank_nodes, resolve_classes
 from kgstem.sources.collection import Stream, collect, field_paths
-from kgstem.sources.index import EDGES, Index, node_of
+from kgstem.sources.index import EDGES, Index, among, node_of
 from kgstem.sources.ontology import Ontology
 from kgstem.sources.points import pair_coordinates, point_paths
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
@@ -42,7 +42,7 @@ def records_from_stream(
     with closing(index):
         counts = present or (lambda: _class_counts(index, ontology.widen(side)))
         wide = ontology.widen(resolve_classes(side, counts, ontology))
-        found = _instances(index, wide)
+        found = _instances(index, wide, part)
         if found.is_empty():
             raise no_entities(name, side, counts())
         if not found.select(_IS_IRI.any()).item():
@@ -66,10 +66,18 @@ def _first_edges(index: Index, path: PropertyPath) -> pl.LazyFrame:
     return pl.concat(tables)
 
 
-def _instances(index: Index, side: Side) -> pl.DataFrame:
-    if side.classes:
-        classes = _start(pl.Series(side.classes)).with_columns(row=pl.lit(0, pl.UInt32))
-        found = Traversal(index, classes).follow(Inverse(side.type_path)).filter(~pl.col("literal"))
+def _instances(index: Index, side: Side, part: Part | None) -> pl.DataFrame:
+    typing = [option.iri if isinstance(option, Predicate) else "" for option in options_of(side.type_path)]
+    if part and side.classes and all(typing) and all(field.kind != "description" for field in side.fields.values()):
+        # Other parts' ids are never gathered, except one, to tell an empty part from an empty class.
+        classes = _start(pl.Series(side.classes))["node"]
+        typed = among(index.scan(typing), "o", classes).select(node="s", value="subject")
+        blank = pl.col("value").str.starts_with("_:")
+        pieces = typed.filter(blank | in_part(pl.col("value"), part)), typed.filter(~blank).head(1)
+        found = pl.concat([piece.collect(engine="streaming") for piece in pieces])
+    elif side.classes:
+        start = _start(pl.Series(side.classes)).with_columns(row=pl.lit(0, pl.UInt32))
+        found = Traversal(index, start).follow(Inverse(side.type_path)).filter(~pl.col("literal"))
     elif paths := field_paths(side):
         found = _first_edges(index, any_of(paths)).collect()
     else:
@@ -85,7 +93,6 @@ def _class_counts(index: Index, side: Side) -> dict[str, int]:
 class _Extraction:
     def __init__(self, index: Index, ontology: Ontology, side: Side, found: pl.DataFrame, part: Part | None) -> None:
         self.index, self.ontology, self.side = index, ontology, side
-        self.entity_nodes = found["node"].implode()
         for path, accepted in side.where:
             reached = Traversal(index, _start(found["value"])).follow(path)
             found = found[reached.filter(pl.col("value").is_in(accepted))["row"].unique()]
@@ -158,7 +165,8 @@ class _Extraction:
             self.side.type_path if self.side.classes or not field_paths(self.side) else any_of(field_paths(self.side))
         )
         origins = _first_edges(self.index, typing).select("node", value=pl.coalesce("graph", "file"))
-        origins = origins.filter(~pl.col("value").str.starts_with("_:"), pl.col("node").is_in(self.entity_nodes))
+        origins = origins.filter(~pl.col("value").str.starts_with("_:"))
+        origins = among(origins, "node", self.traversal.start["node"])
         unstated = self.traversal.start.select("row", "node").join(tables[0], on="row", how="anti")
         tables.append(unstated.join(origins.collect(engine="streaming"), on="node").select("row", "value"))
         return pl.concat(tables).group_by("row").agg(pl.col("value").min())
@@ -186,8 +194,8 @@ class _Extraction:
         def touching(predicate: str, nodes: pl.Series) -> pl.DataFrame:
             if predicate not in self.index.predicates:
                 return EDGES.to_frame()
-            near = pl.col("s").is_in(nodes.implode()) | pl.col("o").is_in(nodes.implode())
-            return self.index.scan([predicate]).filter(near, ~pl.col("literal")).collect(engine="streaming")
+            edges = self.index.scan([predicate]).filter(~pl.col("literal"))
+            return pl.concat([among(edges, end, nodes).collect(engine="streaming") for end in ("s", "o")])
 
         nodes = self.traversal.start["node"]
         while len(same := touching(SAME_AS, nodes)):

@@ -24,6 +24,11 @@ def node_of(text: pl.Expr, literal: pl.Expr | None = None) -> pl.Expr:
     return text.hash(seed=1) if literal is None else text.hash(seed=1) ^ literal.cast(pl.UInt64)
 
 
+def among(edges: pl.LazyFrame, column: str, nodes: pl.Series) -> pl.LazyFrame:
+    """A join, since a streaming `is_in` builds its set again for every piece."""
+    return edges.join(nodes.to_frame(column).lazy(), on=column, how="semi")
+
+
 @dataclass(frozen=True)
 class Spelled:
     """The predicates whose subjects, and whose objects, are needed as text. None stands for all."""
@@ -71,8 +76,7 @@ class Index:
             if predicate in self._held:
                 tables.append(self._visible(self._gathered(predicate).lazy()).collect())
             if predicate in self._spilled:
-                near = self._on_disk(predicate).filter(pl.col(end).is_in(nodes.implode()))
-                tables.append(self._visible(near).collect(engine="streaming"))
+                tables.append(among(self._visible(self._on_disk(predicate)), end, nodes).collect(engine="streaming"))
         return pl.concat(tables) if tables else EDGES.to_frame()
 
     def scan(self, predicates: Iterable[str]) -> pl.LazyFrame:

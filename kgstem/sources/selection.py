@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from kgstem.mapping.names import expand, expand_class
 from kgstem.options import ReadOptions
 from kgstem.sources.records import Records
 
+_Ids = TypeVar("_Ids", pl.Series, pl.Expr)
 Part = tuple[int, int]
 """The k-th of n disjoint parts of the entities, counted from 0."""
 
@@ -55,7 +56,7 @@ def selected_graphs(wanted: Sequence[str], present: Collection[str]) -> list[str
     return sorted(selected)
 
 
-def in_part(ids: pl.Series, part: Part) -> pl.Series:
+def in_part(ids: _Ids, part: Part) -> _Ids:
     return ids.hash(seed=0) % part[1] == part[0]
 
 

@@ -54,9 +54,10 @@ def read_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
     syntax = syntax_of(path)
     with files.reading(path) as stream:
         start = stream.read(4096)
-        stream.seek(len(_BOM) if start.startswith(_BOM) else 0)
+    with files.reading(path) as stream:
+        offset = len(stream.read(len(_BOM))) if start.startswith(_BOM) else 0
         if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
-            yield from _lines(path, stream)
+            yield from _lines(path, stream, offset)
         elif syntax == RdfFormat.JSON_LD:
             yield from _rewritten(path, jsonld.self_contained(path, options), syntax)
         elif syntax == RdfFormat.RDF_XML and not re.search(rb"(?im)^@?(prefix|base) \S* ?<", start):
@@ -68,8 +69,7 @@ def read_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
             )
 
 
-def _lines(path: Path, stream: IO[bytes]) -> Iterator[Block]:
-    offset = stream.tell()
+def _lines(path: Path, stream: IO[bytes], offset: int) -> Iterator[Block]:
     while content := stream.read(BLOCK_BYTES):
         end = stream.readline(2 * MAX_LITERAL_BYTES)
         if len(end) == 2 * MAX_LITERAL_BYTES:

@@ -13,6 +13,7 @@ from kgstem.errors import KgstemError
 from kgstem.links import delimited
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
+_TOTALS = ("total", "totals", "grand total")
 _MISSING = ["", "NULL", "null", "N/A", "n/a", "#N/A", "NA", "NaN", "nan", "\\N"]
 
 
@@ -53,7 +54,8 @@ def load_table(source: Any) -> Table:
     if is_parquet(Path(source)):
         return Table(str(source), from_parquet(pl.read_parquet, Path(source)))
     table = delimited.read_table(source)
-    return Table(str(source), table.frame, table.lines)
+    ends_in_total = len(table.frame) > 1 and str(table.frame[-1, 0]).casefold() in _TOTALS
+    return Table(str(source), table.frame[:-1] if ends_in_total else table.frame, table.lines)
 
 
 def from_parquet(read: Callable[[Any], Any], path: Path) -> Any:

@@ -14,7 +14,7 @@ COLUMNS = {"id": [2, 1], "name": ["Bar", "Café"], "lat": [None, 43.5], "lng": [
 @pytest.mark.parametrize(
     "text",
     [
-        "id,label,lat,lon,postcode\n1,Café,43.5,7.25,15219\n2,Bar,,,\n",
+        "id,label,lat,lon,postcode\n1,Café,43.5,7.25,15219\n2,Bar,,,\nTotal,,43.5,7.25,\n",
         "\ufeffOur places\r\n\r\nID;Name;Latitude;Longitude;ZIP Code\r\n"
         "2;Bar;NULL;NULL;N/A\r\n;;;;\r\n1; Café ;43.5;7.25;15219.0",
         "uri\ttitle\tY\tX\tpostal_code\n1\tCafé\t43.5\t7.25\t15219\n2\tBar\n2\tBar\n",

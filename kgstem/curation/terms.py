@@ -2,7 +2,6 @@
 
 import io
 import logging
-import re
 import sys
 from collections.abc import Collection, Sequence
 from typing import IO, TYPE_CHECKING, Any
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
 
 SPO = ["s", "p", "o"]
 XSD_STRING = PREFIXES["xsd"] + "string"
+_LANGUAGE_TAG = r"^[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*$"
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
 
 
@@ -50,8 +50,10 @@ def read_terms(given: Sequence[Any], options: ReadOptions, predicates: Collectio
 def _as_terms(triples: pl.DataFrame) -> pl.DataFrame:
     language, datatype = pl.col("language"), pl.col("datatype")
     suffix = (
-        pl.when(language != "")
+        pl.when(language.str.contains(_LANGUAGE_TAG))
         .then("@" + language)
+        .when(language != "")
+        .then(pl.lit("@und"))  # Real files have tags that strict stores refuse.
         .when((datatype != "") & (datatype != XSD_STRING))
         .then("^^<" + datatype + ">")
         .otherwise(pl.lit(""))
@@ -120,9 +122,7 @@ def to_rdflib(triples: pl.DataFrame) -> "rdflib.Graph":
     nodes: dict[str, rdflib.term.Node] = {}
     for whole, text, language, datatype in parts.iter_rows():
         if whole[0] == '"':
-            nodes[whole] = Literal(text, datatype=datatype, normalize=False)
-            if language and re.fullmatch(r"[a-z]+(-[a-z0-9]+)*", language):
-                nodes[whole] = Literal(text, language)
+            nodes[whole] = Literal(text, language, datatype, normalize=False)
         else:
             nodes[whole] = URIRef(text) if whole[0] == "<" else BNode(whole[2:])
     graph = Graph()

@@ -5,7 +5,7 @@ import polars as pl
 from kgstem.evaluation.charts import line_chart
 from kgstem.evaluation.measures import Evaluation
 
-MAX_POINTS = 200
+GRID = 200
 
 
 def threshold_curve(evaluation: Evaluation) -> pl.DataFrame:
@@ -45,5 +45,6 @@ def _scored(evaluation: Evaluation) -> pl.DataFrame:
 
 
 def _thinned(curve: pl.DataFrame) -> pl.DataFrame:
-    """Evenly spaced rows, with the last one."""
-    return curve.reverse().gather_every(curve.height // MAX_POINTS + 1).reverse()
+    """One point for each cell of a grid that is as fine as the plot."""
+    cell = pl.struct((pl.col("recall", "precision") * GRID).round())
+    return curve.filter(cell.is_last_distinct())

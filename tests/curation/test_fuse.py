@@ -173,6 +173,17 @@ def test_refusals_leave_the_input_alone(cli, turtle, monkeypatch, tmp_path, extr
     assert [path.read_text() for path in inputs] == before
 
 
+def test_two_sources_that_use_one_iri_for_two_things_are_refused(turtle):
+    one, two = turtle("one.ttl", ":a a :T ."), turtle("two.ttl", ":a a :T . :b a :T .")
+    with pytest.raises(kgstem.KgstemError, match="Both sources"):
+        kgstem.fuse(one, two, links=turtle("l.ttl", ":a owl:sameAs :b ."))
+
+
+def test_a_bad_language_tag_is_written_as_undetermined(fused):
+    graph = fused(':a rdfs:label "Inn"@hunengfreeng . :b a :T .')
+    assert graph.value(X.a, RDFS.label).language == "und"
+
+
 def test_links_that_do_not_mean_identity_are_refused(fused):
     with pytest.raises(kgstem.KgstemError, match="closeMatch"):
         fused(links=":a skos:closeMatch :b .")

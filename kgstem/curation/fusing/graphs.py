@@ -21,6 +21,7 @@ from kgstem.curation.terms import (
     usual_spelling,
     write_triples,
 )
+from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.links.model import PAIR
 from kgstem.mapping import Field, Mapping, Side
@@ -76,6 +77,7 @@ def fuse_graphs(
         triples = triples.unique().with_columns(key=usual_spelling(pl.col("p"), triples["p"]))
         side = _publisher_side(mappings[-1].source, triples, request.links)
         publishers = pl.concat(_publishers(source, side, options, len(opened) > 1) for source in opened)
+        _check_sides_apart(publishers["member"], request.links)
     with progress.stage("Fusing"):
         differences = triples.filter(p=term("owl:differentFrom")).select(
             source=lexical(pl.col("s")), target=lexical(pl.col("o"))
@@ -91,6 +93,17 @@ def fuse_graphs(
 def chosen_before(previous: FilePath) -> pl.Series:
     """The IRIs that an earlier output gave its fused entities."""
     return sources.read_triples(previous, {}, [PREFIXES["owl"] + "sameAs"])["subject"]
+
+
+def _check_sides_apart(ids: pl.Series, links: pl.DataFrame) -> None:
+    """In one graph an IRI is one thing, so two things that two sources call alike would run together."""
+    alike = links.filter(pl.col("source") == pl.col("target"))["source"]
+    shared = ids.filter(ids.is_duplicated() & ~ids.is_in(alike.implode())).implode()
+    for a, b in links.filter(pl.col("source").is_in(shared) | pl.col("target").is_in(shared)).head(1).iter_rows():
+        raise KgstemError(
+            f"Both sources describe an IRI of the link from {a} to {b}. If it is one thing, put the sources in one "
+            "folder and fuse that. If not, give one source other IRIs."
+        )
 
 
 def _publisher_side(side: Side, triples: pl.DataFrame, links: pl.DataFrame) -> Side:

@@ -1,9 +1,11 @@
 """From a knowledge base and its scores to a model."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from kgstem import progress
-from kgstem.annotation.corpus import Corpus
+from kgstem.annotation.corpus import NAMES, Corpus
 from kgstem.annotation.filters import Filters, apply_filters
 from kgstem.annotation.index import Index, build_index
 from kgstem.annotation.knowledge import KnowledgeBase
@@ -30,6 +32,8 @@ def build_model(
     description = pl.when(text.str.len_chars() > SUMMARY_CHARACTERS).then(shortened).otherwise(text)
     entities = knowledge.entities.filter(kept).select("entity", "iri", "label", "types", description=description)
     scorer = _scorer(knowledge, corpus, index, method)
+    if isinstance(scorer, Names):  # Only links can tell a surname from the last word of a shop's name.
+        index = replace(index, senses=index.senses.filter(pl.any_horizontal(NAMES) | (pl.col("links") > 0)))
     return TopicModel(entities, index, scorer, scores.with_columns(topic=inside), thresholds)
 
 

@@ -5,7 +5,7 @@ import polars as pl
 
 from kgstem.annotation.coherence import coherence
 from kgstem.annotation.context import context
-from kgstem.annotation.corpus import KINDS
+from kgstem.annotation.corpus import KINDS, NAMES
 from kgstem.annotation.index import MIN_PRIOR, Index
 from kgstem.annotation.spotting import spot
 from kgstem.annotation.tokens import LEVELS, spell, tokenize
@@ -47,7 +47,7 @@ def _senses(index: Index, forms: pl.DataFrame) -> pl.DataFrame:
             table = table.rename(lambda name, level=level: name if name in ("form", "entity") else f"{level}_{name}")  # type: ignore[misc]
             senses = senses.join(table, left_on=[level, *keys], right_on=["form", *keys], how="left")
     senses = senses.fill_null(0).fill_null(False)
-    named = pl.any_horizontal(f"folded_{kind}" for kind in KINDS[:3]).cast(pl.Float64)
+    named = pl.any_horizontal(f"folded_{kind}" for kind in NAMES).cast(pl.Float64)
     weight = pl.col("folded_links") + named + 0.1 * pl.col("stem_links") + 0.1
     outside = (pl.col("folded_total") + 0.1 * pl.col("stem_total") - (weight - named - 0.1).sum().over("exact")).clip(0)
     stem_rate = (pl.col("stem_total") + 0.5) / (pl.col("stem_pages") + 1)

@@ -10,7 +10,8 @@ from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.spotting import Spotter, spot
 from kgstem.annotation.tokens import LEVELS, spell, tokenize
 
-KINDS = ("label", "alias", "short", "surname")
+NAMES = ("label", "alias", "short")
+KINDS = (*NAMES, "surname")
 """How a form comes from an entity's names."""
 _BATCH_BYTES = 1_000_000
 _BYTES_PER_TEXT = 100

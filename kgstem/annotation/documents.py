@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from kgstem import sources
+from kgstem import progress, sources
 from kgstem.annotation import holds_annotations
 from kgstem.annotation.knowledge import load_side
 from kgstem.errors import KgstemError
@@ -106,9 +106,19 @@ def _document_files(source: Any) -> list[Path]:
     if not isinstance(source, str | os.PathLike) or "://" in str(source):
         return []
     path = Path(source)
-    if os.path.isdir(path):  # noqa: PTH112  # Path.is_dir raises when a text is passed as a name that is too long
-        return sorted(file for file in path.rglob("*") if _is_document_file(file) and not file.name.startswith("."))
-    return [path] if _is_document_file(path) or not path.suffix else []
+    if not os.path.exists(path):  # noqa: PTH110  # Path.exists raises when a text is passed as a name
+        raise KgstemError(f"Cannot read {str(path)[:200]}: no such file or folder.")
+    if not path.is_dir():
+        return [path] if _is_document_file(path) or not path.suffix else []
+    if sources.is_store(path):
+        return []
+    inside = sorted(file for file in path.rglob("[!.]*") if file.is_file())
+    found = [file for file in inside if _is_document_file(file)]
+    if 0 < len(found) < len(inside):
+        progress.note(
+            f"Read the text and JSON lines files in {path}, and left out {len(inside) - len(found):,} others."
+        )
+    return found
 
 
 def _is_document_file(path: Path) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from kgstem.annotation.corpus import KINDS, Corpus
+from kgstem.annotation.corpus import KINDS, NAMES, Corpus
 from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.spotting import Spotter
 from kgstem.annotation.tokens import LEVELS
@@ -154,7 +154,7 @@ def heaviest(vectors: pl.DataFrame, per: str, count: int) -> pl.DataFrame:
 def _mentions(corpus: Corpus, usage: pl.DataFrame) -> pl.DataFrame:
     """A page names what it links, and the usual senses of its other forms."""
     weights = corpus.senses.group_by("folded", "entity").agg(
-        weight=pl.col("links").sum() + pl.any_horizontal(KINDS[:3]).any()
+        weight=pl.col("links").sum() + pl.any_horizontal(NAMES).any()
     )
     usual = weights.join(usage.filter(level="folded"), left_on="folded", right_on="form").filter(
         pl.col("weight") > 0.2 * pl.col("weight").sum().over("folded"), pl.col("weight") > 0.01 * pl.col("pages")
@@ -167,7 +167,7 @@ def _mentions(corpus: Corpus, usage: pl.DataFrame) -> pl.DataFrame:
 def _usage(corpus: Corpus, level: str, stems: pl.Series) -> pl.DataFrame:
     is_kept = pl.col("stem").is_in(stems.implode())
     senses = corpus.senses.filter(is_kept)
-    rivals = senses.filter(pl.any_horizontal(KINDS[:3])).group_by(form=level).agg(rivals=pl.col("entity").n_unique())
+    rivals = senses.filter(pl.any_horizontal(NAMES)).group_by(form=level).agg(rivals=pl.col("entity").n_unique())
     return _count(corpus.uses.filter(is_kept), senses, level).join(rivals, on="form", how="left").fill_null(0)
 
 

@@ -49,13 +49,22 @@ def read_knowledge(source: Any, mapping: Any, options: ReadOptions) -> Knowledge
         if name in FIELDS
     }
     records = sources.read(source, replace(side, fields=fields), options)
+    has_class = bool(side.classes or options.get("classes"))
     for cause, count in records.skipped.items():
         # With no class, every address and point that is a blank node would count as a skipped entity.
-        if count and ("blank" not in cause or side.classes or options.get("classes")):
+        if count and ("blank" not in cause or has_class):
             progress.note(f"Skipped {count:,} {cause}.")
     knowledge = _arrange(records)
     if knowledge.entities.is_empty():
         raise KgstemError(f"{sources.describe(source)} has no entity with a label. Give the label's path with -m.")
+    if (has_class or side.where) and "broader" in fields and len(knowledge.categories):
+        # Categories are not of the entities' class, so their hierarchy needs a read of its own.
+        hierarchy = {name: fields[name] for name in ("label", "broader")}
+        whole = replace(side, fields=hierarchy, classes=(), where=(), bbox=None)
+        records = sources.read(source, whole, options | {"classes": ()})
+        broader = _values(records, "broader").select(category="iri", parent="value")
+        categories = pl.concat([knowledge.categories["category"], broader["category"], broader["parent"]])
+        return replace(knowledge, broader=broader, category_names=_names_of(categories, _values(records, "label")))
     return knowledge
 
 
@@ -67,14 +76,7 @@ def load_side(source: Any, mapping: Any, needed: str) -> Side:
 
 
 def _arrange(records: Records) -> KnowledgeBase:
-    values = {
-        name: records.values.get(name, VALUES.to_frame())
-        .select(iri=pl.lit(records.ids).gather("row"), value=pl.col("value").str.strip_chars())
-        .filter(pl.col("value") != "")
-        .sort("iri", "value")
-        for name in FIELDS
-        if name != "geo"
-    }
+    values = {name: _values(records, name) for name in FIELDS if name != "geo"}
     categories = pl.concat([values["category"]["value"], values["broader"]["iri"], values["broader"]["value"]])
     schema_terms = values["type"].filter(pl.col("value").is_in(_SCHEMA_TERMS))["iri"]
     labels = values["label"].filter(~_among(pl.concat([schema_terms, values["redirect"]["iri"]])))
@@ -99,9 +101,19 @@ def _arrange(records: Records) -> KnowledgeBase:
         links=links.filter(pl.col("page") != pl.col("entity")).unique().sort("page", "entity"),
         categories=own["category"].rename({"value": "category"}),
         broader=values["broader"].select(category="iri", parent="value"),
-        category_names=values["label"].filter(_among(categories)).select(category="iri", name="value"),
+        category_names=_names_of(categories, values["label"]),
         numbers=numbers,
     )
+
+
+def _values(records: Records, name: str) -> pl.DataFrame:
+    values = records.values.get(name, VALUES.to_frame())
+    values = values.select(iri=records.ids[values["row"]], value=pl.col("value").str.strip_chars())
+    return values.filter(pl.col("value") != "").sort("iri", "value")
+
+
+def _names_of(categories: pl.Series, labels: pl.DataFrame) -> pl.DataFrame:
+    return labels.filter(_among(categories)).select(category="iri", name="value")
 
 
 def _with_stand_ins(numbers: pl.DataFrame, stand_ins: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
 import polars as pl
 
 from kgstem.annotation.candidates import USE
@@ -21,6 +22,8 @@ class Learned:
     threshold: ClassVar = 0.35
     ranker: Network
     pruner: Network
+    bounds: list[list[float]]
+    """The least and greatest of each feature in training. Beyond them, a network's answer is arbitrary."""
     slope: float = 1.0
     shift: float = 0.0
     """Platt's calibration, fitted on the topic's own pages."""
@@ -29,7 +32,8 @@ class Learned:
         return choose_by(self.ranker, candidates)
 
     def confidence(self, chosen: pl.DataFrame) -> pl.Series:
-        return pl.Series(sigmoid(self.slope * self.pruner.log_odds(pruning_features(chosen)) + self.shift))
+        features = pruning_features(chosen).clip(*np.array(self.bounds, np.float32))
+        return pl.Series(sigmoid(self.slope * self.pruner.log_odds(features) + self.shift))
 
 
 @dataclass(frozen=True)
@@ -67,15 +71,15 @@ class Names:
         is_named = pl.col("folded_label") | pl.col("folded_alias") | (pl.col("folded_links") > 0)
         as_written = pl.any_horizontal("exact_label", "exact_alias", "exact_short") | (pl.col("exact_links") > 0)
         looks_proper = exact.str.contains(r".\p{Lu}") | (pl.col("capital") & ~pl.col("opens"))
-        lost_capitals = ~as_written & ~exact.str.contains(r"\p{Lu}")
+        lost_capitals = ~as_written & (~looks_proper | exact.str.contains(r"^\p{Ll}"))
         is_lower_name = as_written & exact.str.contains(r"^\p{Ll}")
-        in_longer_name = (words == 1) & (pl.col("after_capital") | pl.col("before_capital"))
+        in_longer_name = (words <= 2) & (pl.col("after_capital") | pl.col("before_capital"))
         odds = (
             pl.when(is_named).then(0.0).when("folded_short").then(-1.0).otherwise(-4.0)
             + (words.clip(1, 3) * 1.5 - 2.5)
             + 2.0 * (looks_proper | is_lower_name)
             - 2.5 * lost_capitals
-            - 2.0 * in_longer_name
+            - 2.5 * in_longer_name
             - 4.0 * (~exact.str.contains(r"\p{L}.*\p{L}") | exact.str.contains(r"^\p{L}?\p{Ll}$"))
             - 0.7 * (pl.col("stem_alone") / (pl.col("stem_total") + 2)).log1p() * (words == 1)
             + 2.0 * pl.col("vote")
@@ -94,9 +98,8 @@ def to_json(scorer: Scorer) -> dict[str, Any]:
 
 def from_json(data: dict[str, Any]) -> Scorer:
     if data["method"] == "learned":
-        return Learned(
-            Network.from_json(data["ranker"]), Network.from_json(data["pruner"]), data["slope"], data["shift"]
-        )
+        ranker, pruner = Network.from_json(data["ranker"]), Network.from_json(data["pruner"])
+        return Learned(ranker, pruner, data["bounds"], data["slope"], data["shift"])
     return Tagme() if data["method"] == "tagme" else Names()
 
 

@@ -14,7 +14,7 @@ from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.passages import passage_spans
 from kgstem.annotation.scorers import Learned, choose_by
 from kgstem.arrays import in_threads
-from kgstem.matching.learners import Network
+from kgstem.matching.learners import Network, to_lists
 
 MIN_PAGES = 200
 MAX_PAGES = 6000
@@ -51,7 +51,8 @@ def learn(knowledge: KnowledgeBase, corpus: Corpus, index: Index) -> Learned | N
         pruner = _fit(features[~reserved], labels[~reserved], hidden=48, members=4)
     if pruner is None:
         return None
-    return _calibrated(Learned(ranker, pruner), features[reserved], labels[reserved])
+    bounds = to_lists(np.array([features.min(axis=0), features.max(axis=0)]))
+    return _calibrated(Learned(ranker, pruner, bounds), features[reserved], labels[reserved])
 
 
 def _pages(knowledge: KnowledgeBase, corpus: Corpus, index: Index) -> pl.DataFrame:

@@ -1,10 +1,10 @@
 """Records that are one thing. A city that is not yet fused holds many, and they must not count as rival senses."""
 
-import numpy as np
 import polars as pl
 
 from kgstem.annotation.tokens import spell
 from kgstem.fields.parsing.coordinates import parse_points
+from kgstem.links.components import components
 from kgstem.sources.records import Records
 
 _NEAR_DEGREES = 0.002
@@ -17,13 +17,7 @@ def find_twins(labels: pl.DataFrame, records: Records) -> pl.DataFrame:
     numbers = iris.to_frame().with_row_index("number")
     pairs = pl.concat([records.same_as, _close_namesakes(labels, records)])
     pairs = pairs.join(numbers, left_on="a", right_on="iri").join(numbers, left_on="b", right_on="iri")
-    first = np.arange(len(iris))
-    if len(pairs):
-        from scipy import sparse
-
-        graph = sparse.coo_array((np.ones(len(pairs)), (pairs["number"], pairs["number_right"])), (len(iris),) * 2)
-        _, groups = sparse.csgraph.connected_components(graph, directed=False)
-        first = np.unique(groups, return_index=True)[1][groups]
+    first = components(len(iris), pairs["number"].to_numpy(), pairs["number_right"].to_numpy())
     return pl.DataFrame({"iri": iris, "value": iris[first]}).filter(pl.col("iri") != pl.col("value"))
 
 

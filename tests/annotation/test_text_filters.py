@@ -14,7 +14,7 @@ CATEGORIES = """
 :Category_Music skos:prefLabel "Music" ; skos:broader :rock .
 :rock skos:broader :Category_Music . :punk skos:broader :rock . :far skos:broader :punk .
 :a dct:subject :Category_Music, :far ; dbo:wikiPageWikiLink :b, :d ; schema:review [ schema:text "1 \\"A\\"\\n"@en ] .
-:b dct:subject :rock . :c dct:subject :far . :d dct:subject :fishing .
+:b a dbo:Band ; dct:subject :rock . :c dct:subject :far . :d dct:subject :fishing .
 """
 
 
@@ -34,6 +34,7 @@ def kept(model):
         ({"root": "music"}, "abc"),
         ({"root": "http://kb.example/Category_Music", "depth": 0}, "a"),
         ({"root": ["Music", "fishing"], "depth": 1}, "abd"),
+        ({"root": "Music", "classes": "dbo:Band"}, "b"),
         ({"root": "Music", "size": 2}, "ab"),
         ({"docs": DOCS, "size": 2}, "ae"),
         ({"docs": DOCS, "min_cosine": 0.01}, "abe"),
@@ -71,9 +72,10 @@ def test_scores_agree_with_dense_arithmetic(kb):
 
 
 def test_the_command_shows_distributions_and_exports_the_topic(cli, kb, tmp_path):
-    (tmp_path / "doc.txt").write_text("drum band")
+    (tmp_path / "doc.txt").write_text("unheard")
+    (tmp_path / "more.txt").write_text("drum band")
     export, plots = tmp_path / "topic.nt", tmp_path / "scores.svg"
-    options = ["--root", "Music", "--depth", 1, "--docs", tmp_path / "doc.txt", "--size", 3]
+    options = ["--root", "Music", "--depth", 1, "--docs", tmp_path / "doc.txt", tmp_path / "more.txt", "--size", 3]
     outcome = cli("topic", kb, *options, "-o", tmp_path / "m", "--export", export, "--plots", plots)
     for title in ("Category distance", "Cosine similarity", "Kullback-Leibler"):
         assert title in outcome.err

@@ -37,7 +37,11 @@ def test_links_teach_without_anchors(wiki, linked):
 
 def test_a_filter_drops_other_entities_and_a_prior_keeps_them(wiki, linked):
     filtered, weighted = (kgstem.topic(wiki.kb, anchors=wiki.anchors, root="music", prior=p) for p in (False, True))
-    assert linked(filtered, "guitar and trout") == [("guitar", "guitar")]
+    assert [name for name, _ in linked(filtered, "The guitar and trout and piano and drum.")] == [
+        "guitar",
+        "piano",
+        "drum",
+    ]
     assert kgstem.annotate(filtered, text=ON_STAGE).to_frame().filter(text="guitar")["confidence"][0] > 0.9
     assert ("bass", "bass_fish") in linked(weighted, AT_THE_LAKE)
 

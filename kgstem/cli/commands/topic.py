@@ -1,8 +1,9 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
+from kgstem import KgstemError
 from kgstem.cli.options import READ, Source, with_options
 
 READ_TEXT = {name: READ[name] for name in ("classes", "from_graphs", "id_column", "base", "contexts", "skip_invalid")}
@@ -12,14 +13,13 @@ READ_TEXT = {name: READ[name] for name in ("classes", "from_graphs", "id_column"
 def command(
     kb: Source,
     output: Annotated[Path, Option("-o", "--output", help="Where the model goes.", metavar="MODEL")],
+    more_docs: Annotated[list[str] | None, Argument(help="Further files after --docs.", metavar="files")] = None,
     mapping: Annotated[str | None, Option("-m", "--mapping", help="A YAML file. Default: topic.")] = None,
     anchors: Annotated[Path | None, Option(help="A TSV of surface form, IRI and count.", metavar="FILE")] = None,
     root: Annotated[
         list[str] | None, Option(help="A root category's IRI or name; repeatable.", metavar="CATEGORY")
     ] = None,
-    docs: Annotated[
-        list[str] | None, Option(help="The topic's documents: a file or folder; repeatable.", metavar="FILES")
-    ] = None,
+    docs: Annotated[list[str] | None, Option(help="The topic's documents: files or folders.", metavar="FILES")] = None,
     filters: Annotated[
         list[str] | None,
         Option("--filter", help="category, cosine, kl or js; repeatable. Default: all with an input.", metavar="NAME"),
@@ -42,11 +42,14 @@ def command(
     """Build a model that links text to a knowledge base, or to one topic of it."""
     from kgstem.verbs.topic import topic
 
+    # The shell turns `--docs *.txt` into one value and further arguments.
+    if more_docs and not docs:
+        raise KgstemError(f"Unexpected argument {more_docs[0]}. Give one source; a folder may hold several files.")
     topic(
         kb,
         mapping=mapping,
         root=root or (),
-        docs=docs or None,
+        docs=[*docs, *(more_docs or ())] if docs else None,
         anchors=anchors,
         filters=filters or (),
         depth=depth,

@@ -21,7 +21,7 @@ from kgstem.sources.table_records import axes_of, columns_of
 from kgstem.sources.tables import Table, as_text
 
 JOINT = " | "
-MEMBERS_COLUMN = "same as"
+MEMBERS_COLUMN, ORIGINS_COLUMN = "same as", "value origins"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class FusedTable(Summary):
             _write(self.origins, origins)
         else:
             stated = self.origins.unique(["entity", "column", "record"], maintain_order=True).group_by("entity")
-            notes = stated.agg(pl.format("{}: {}", "column", "record").str.join(JOINT).alias("value origins"))
+            notes = stated.agg(pl.format("{}: {}", "column", "record").str.join(JOINT).alias(ORIGINS_COLUMN))
             frame = frame.join(notes, left_on=frame.columns[0], right_on="entity", how="left", maintain_order="left")
         _write(frame, path)
 
@@ -62,6 +62,10 @@ def fuse_table(
     skip_invalid = options.get("skip_invalid", False)
     ids = read_ids(table, id_column, side, skip_invalid, Counter())
     names = [name for name in table.frame.columns if name != id_column]
+    if not names:
+        raise KgstemError(f"{table.name} has only ids, so there is nothing to fuse.")
+    for name in sorted({MEMBERS_COLUMN, ORIGINS_COLUMN} & set(names)):
+        raise KgstemError(f"{table.name} has a column `{name}`, which fusing adds. Rename it, or fuse the original.")
     ids = without_clashes(table, ids, names, skip_invalid, Counter()).rename("member")
     cells = {name: _cells(table, name) for name in names}
     publisher = next(
@@ -71,7 +75,25 @@ def fuse_table(
     members = request.members(ids, pl.DataFrame({"member": ids, "publisher": publisher}).group_by("member").min())
     rows = ids.to_frame().with_row_index("s").drop_nulls().join(members, on="member", how="left")
     rows = rows.with_columns(is_fused=pl.col("entity").is_not_null(), entity=pl.coalesce("entity", "member"))
-    fields = _fields(table, mappings, id_column)
+    is_alone = ~pl.col("is_fused") & pl.col("entity").is_unique()
+    alone, rows = rows.filter(is_alone), rows.filter(~is_alone)
+    values = _chosen_values(rows, cells, _fields(table, mappings, id_column), request)
+    aliases = members.filter(pl.col("member") != pl.col("entity")).sort("member").select("entity", value="member")
+    entities = rows.select("entity").unique()
+    merged = {id_column: entities["entity"]}
+    for name, found in {**{name: values.filter(column=name) for name in names}, MEMBERS_COLUMN: aliases}.items():
+        joined = found.group_by("entity").agg("value").with_columns(pl.col("value").list.join(JOINT))
+        merged[name] = entities.join(joined, on="entity", how="left", maintain_order="left")["value"]
+    copied = {id_column: alone["entity"], **{name: column.gather(alone["s"]) for name, column in cells.items()}}
+    frame = pl.concat([pl.DataFrame(merged), pl.DataFrame(copied)], how="diagonal").sort(pl.first())
+    origins = values.filter("is_fused").select("entity", "column", "value", record="member")
+    return FusedTable(members.select("member", "entity").sort("entity", "member"), frame, origins)
+
+
+def _chosen_values(
+    rows: pl.DataFrame, cells: dict[str, pl.Series], fields: list[tuple[Field, dict[str, str]]], request: Request
+) -> pl.DataFrame:
+    """The rows again, once for each `column` in which their `value` is kept."""
     request.check_rules({name for field, roles in fields for name in (field.name, *roles.values())})
     chosen = []
     leaders: dict[str | None, pl.Series] = {}
@@ -79,26 +101,16 @@ def fuse_table(
         rule = next((request.rules[name] for name in (*roles.values(), field.name) if name in request.rules), None)
         choice = choice_for(field, rule, bool(request.prefer))
         values = pl.concat(
-            rows.with_columns(role=pl.lit(role), column=pl.lit(name), value=cells[name].gather(rows["s"])).drop_nulls(
-                "value"
-            )
+            rows.with_columns(role=pl.lit(role), column=pl.lit(name), value=cells[name].gather(rows["s"]))
             for role, name in roles.items()
-        )
-        held = pl.col("member").is_in(leaders.get(choice.family, ids.clear()).implode())
+        ).drop_nulls("value")
+        held = pl.col("member").is_in(leaders.get(choice.family, rows["member"].clear()).implode())
         contest = values.filter("is_fused").with_columns(o=text_term(pl.col("value")), direct=True, held=held)
         won = choose(contest, choice).select(values.columns)
         if choice.family:
             leaders.setdefault(choice.family, won["member"])
         chosen.append(_distinct(pl.concat([won, values.filter(~pl.col("is_fused"))]), len(roles)))
-    values = pl.concat(chosen).sort("entity", "column", "member", "s")
-    frame = rows.select("entity").unique().sort("entity")
-    aliases = members.filter(pl.col("member") != pl.col("entity")).sort("member").select("entity", value="member")
-    for name, found in {**{name: values.filter(column=name) for name in names}, MEMBERS_COLUMN: aliases}.items():
-        joined = found.group_by("entity").agg(pl.col("value").str.join(JOINT).alias(f":{name}"))
-        frame = frame.join(joined, on="entity", how="left", maintain_order="left")
-    frame = frame.rename(lambda name: id_column if name == "entity" else name[1:])
-    origins = values.filter("is_fused").select("entity", "column", "value", record="member")
-    return FusedTable(members.select("member", "entity").sort("entity", "member"), frame, origins)
+    return pl.concat(chosen).sort("entity", "column", "member", "s")
 
 
 def _cells(table: Table, name: str) -> pl.Series:
@@ -134,7 +146,7 @@ def _distinct(values: pl.DataFrame, width: int) -> pl.DataFrame:
     """Each value once per entity. Coordinates go by whole points, so that the two columns stay in step."""
     whole = values.filter(pl.len().over("s") == width) if width > 1 else values
     keyed = whole.sort("member", "s", "role").with_columns(
-        whole=pl.col("value").str.join(" ").over("s") if width > 1 else "value"
+        whole=pl.concat_str(pl.col("value").first().over("s"), pl.col("value").last().over("s"), separator=" ")
     )
     lonely = values.join(whole, on="entity", how="anti").filter(pl.col("s") == pl.col("s").min().over("entity"))
     return pl.concat([keyed.unique(["entity", "role", "whole"], keep="first").drop("whole"), lonely])

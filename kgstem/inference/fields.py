@@ -122,8 +122,10 @@ def _without_copies(sample: Sample, profiles: list[Profile]) -> list[Profile]:
 
 
 def _common_kind(group: tuple[Profile, ...]) -> str:
-    """Where the sides differ, a kind that reads any text."""
+    """Where the sides differ, a kind that reads both. Beside dates, bare digits are years or dates too."""
     kinds = {profile.kind for profile in group}
+    if "time" in kinds and kinds <= {"time", "number", "identifier"}:
+        return "time"
     return kinds.pop() if len(kinds) == 1 else next((kind for kind in _WORDED if kind in kinds), "name")
 
 

@@ -12,12 +12,18 @@ from kgstem.sources.description import IRI, REFERENCE
 
 KEY_COVERAGE = 0.8
 KEY_DISTINCTNESS = 0.98
+_DATES = (
+    r"-?\d{4}[./-]\d\d?[./-]\d\d?",
+    r"\d\d?[./-]\d\d?[./-]\d{4}",
+    r"\d\d?\.?[ -]\pL{3,9}[.,]?[ -]\d{4}",
+    r"\pL{3,9}\.? \d\d?,? \d{4}",
+)
 _PATTERNS = {
     "entity": REFERENCE,
     "iri": IRI,
     "geo": r"(?i)^(<[^>]*>\s*)?(multi)?(point|polygon|linestring)\s*\(|^-?\d{1,2}\.\d{3,}[, ]+-?\d{1,3}\.\d{3,}$",
-    "time": r"^-?\d{4}-\d\d(-\d\d([T ]\d\d:\d\d.*|Z|[+-]\d\d:\d\d)?)?$",
-    "number": r"^-?\d+[.,]\d+$|^-?(0|[1-9]\d{0,3})$",
+    "time": rf"^-?\d{{4}}-\d\d$|^({'|'.join(_DATES)})([T ,]+\d\d?:\d\d.*|Z|[+-]\d\d:\d\d)?$",
+    "number": r"(?i)^-?\d+[.,]\d+(e[+-]?\d+)?$|^-?(0|[1-9]\d{0,3})$",
     "identifier": r"^[\d\s()+./-]{5,}$|^[\w./#:-]*\d[\w./#:-]*$|^\S+@\S+$",
 }
 """The kind is the first whose pattern fits most values. `entity` and `iri` are read only by a description."""

@@ -169,7 +169,7 @@ def _survey_store(opened: sources.OpenSource, options: ReadOptions) -> GraphSurv
 def _holds_codes(column: pl.Series) -> bool:
     if column.dtype.is_nested() or column.null_count() or column.n_unique() < len(column):
         return False
-    text = as_text(column).str.strip_chars()
+    text = as_text(column).str.strip_chars().str.strip_suffix(".0")
     # Words, dates and measurements may be distinct too, but they are evidence.
     coded = column_key(column.name).endswith(("id", "key", "code", "ref")) or text.str.contains(r"\d").all()
     return coded and not text.str.contains(r"\s|^-?\d+[.,]\d+$|^\d{4}-\d\d-\d\d").any()

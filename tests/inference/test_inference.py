@@ -139,6 +139,14 @@ def test_a_table_gets_its_ids_and_fields_whatever_its_headers():
         infer(table.drop("Member no", "description"))
 
 
+@pytest.mark.parametrize(
+    "date", ["1815-12-23", "23/12/1815", "12/23/1815", "23.12.1815", "23 Dec 1815", "Dec 23, 1815"]
+)
+def test_dates_are_recognised_as_people_type_them(date):
+    table = pl.DataFrame({"id": ["1", "2"], "born": [date, date.replace("1815", "1816")]})
+    assert infer(table)[0].source.fields["born"].kind == "time"
+
+
 def test_the_bank_tables(shared_data):
     mapping, _ = infer(*sorted((shared_data / "tables").glob("*.csv")))
     paired = {field.columns: mapping.target.fields[name].columns for name, field in mapping.source.fields.items()}

@@ -115,12 +115,13 @@ def _publishing(server: Server, folder: Path, size: int) -> Iterator[list[object
 
     # Each cut run takes up where the last one died, so the cuts fall all through one publish.
     write_links(made_links(first), folder / "links.csv")
-    requests = size // 2 * (2 / 200 + 2 / 1000)
+    # The replacement writes six triples for each link that comes or goes.
+    share = 6 * size // (CUTS + CUTS // 2)
     title = f"Replace half the links, cut {CUTS} times, then run to the end"
 
     def cut_and_finish() -> None:
         for cut in range(CUTS):
-            _cut_publish(server, folder / "links.csv", max(2, int(requests / (CUTS + 1))), kill=cut % 2 == 0)
+            _cut_publish(server, folder / "links.csv", share, kill=cut % 2 == 0)
             assert server.triples(GRAPH) >= theirs
         publish(first, "second")()
 
@@ -129,24 +130,24 @@ def _publishing(server: Server, folder: Path, size: int) -> Iterator[list[object
 
 
 def _cut_publish(server: Server, file: Path, after: int, kill: bool) -> None:
-    """Once some batches are applied, kill the client, or lose that reply and every later request."""
-    batches = 0
+    """Once this many triples are written, kill the client, or lose that reply and every later request."""
+    written = 0
 
     def fault(request: Request) -> Reply | None:
-        nonlocal batches
-        if batches >= after:
+        nonlocal written
+        if written >= after:
             return None
         reply = request.forward()
-        batches += reply.status < 300 and "example.org" in request.update
-        if batches >= after and kill:
+        written += request.update.count(" .\n") if reply.status < 300 else 0
+        if written >= after and kill:
             client.kill()
-        return None if batches >= after else reply
+        return None if written >= after else reply
 
     with Proxy(server.url, fault) as proxy:
         arguments = ["publish", str(file), "--to", proxy.url, "--graph", GRAPH, "--name", "second"]
         client = subprocess.Popen([sys.executable, "-m", "kgstem", *arguments], stderr=subprocess.PIPE)
         _, complaint = client.communicate()
-    assert client.returncode != 0 and batches == after, complaint
+    assert client.returncode != 0 and written >= after, complaint
 
 
 def _said(right: bool) -> str:

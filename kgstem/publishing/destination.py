@@ -17,8 +17,6 @@ from kgstem.sparql.store import TooMuch
 from kgstem.sparql.terms import guard_escapes, iri, iri_in, literal, starts_with, values
 from kgstem.vocabulary import PREFIXES
 
-BATCH_TRIPLES = 1_000
-EMBEDDED_BATCH_TRIPLES = 50_000
 TRIPLES_PER_STATEMENT = 5
 WHOLE_READ_FACTOR = 4
 BETWEEN_IRIS = "FILTER(isIRI(?subject) && isIRI(?object))"
@@ -103,8 +101,7 @@ class Destination:
         return rows.select("subject", predicate=pl.lit(predicate), object="object")
 
     def _write_all(self, stage: str, operation: str, graph: str, items: pl.Series) -> None:
-        size = BATCH_TRIPLES if self.store.remote else EMBEDDED_BATCH_TRIPLES
-        size //= TRIPLES_PER_STATEMENT if graph == self._companion else 1
+        size = self.store.update_triples // (TRIPLES_PER_STATEMENT if graph == self._companion else 1)
         done = failures = 0
         with progress.stage(stage) as advance:
             while len(batch := items[done : done + size]):

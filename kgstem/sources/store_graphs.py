@@ -153,7 +153,9 @@ class Graphs:
             self._prefixes.append(name)
 
     def _names(self) -> Collection[str]:
-        names = select_all(self.store, Select.of("?g", "GRAPH ?g { ?s ?p ?o }"))["g"] if self.named else pl.Series()
+        # Virtuoso can spin on DISTINCT ?g until it times out.
+        grouped = Select.of("?g ?n", "SELECT ?g (COUNT(*) AS ?n) { GRAPH ?g { ?s ?p ?o } } GROUP BY ?g", distinct=False)
+        names = select_all(self.store, grouped)["g"] if self.named else pl.Series()
         return [name for name in names if name not in self._hidden and not name.startswith(ledger.COMPANION)]
 
 

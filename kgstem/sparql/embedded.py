@@ -26,6 +26,7 @@ class EmbeddedStore(Store):
     """Opened read-only, so that reading locks and changes nothing, until it is updated."""
 
     remote = False
+    update_triples = 50_000
 
     def __init__(self, folder: FilePath, update_url: str | None = None, create: bool = False) -> None:
         self.name, self._folder = str(folder), Path(folder)

@@ -9,6 +9,9 @@ from kgstem.sparql.store import Store, TooMuch
 from kgstem.sparql.urls import checked_url, safe_url, update_urls
 
 JSON = "application/sparql-results+json"
+UPDATE_TRIPLES = 1_000
+OXIGRAPH_UPDATE_TRIPLES = 10_000
+"""Its server gets slower with each update that it holds in memory, so it is sent few."""
 NO_CHANGE = "DELETE DATA { GRAPH <urn:kgstem:probe> { <urn:kgstem:probe> <urn:kgstem:probe> <urn:kgstem:probe> } }"
 
 
@@ -23,6 +26,7 @@ class Endpoint(Store):
             self._login, self._update_login = login_for(self._url), login_for(self._update_urls[0])
         self._update_url: str | None = None
         self._csv_works = True
+        self.update_triples = UPDATE_TRIPLES
 
     def select(self, query: str, bulk: bool = False) -> pl.DataFrame:
         from kgstem.sparql.transport import send
@@ -71,4 +75,6 @@ class Endpoint(Store):
     def _send_update(self, url: str, request: str) -> None:
         from kgstem.sparql.transport import send
 
-        send(url, request, f"{JSON}, */*;q=0.5", self._update_login, updating=True)
+        reply = send(url, request, f"{JSON}, */*;q=0.5", self._update_login, updating=True)
+        if reply.headers.get("Server", "").startswith("Oxigraph"):
+            self.update_triples = OXIGRAPH_UPDATE_TRIPLES

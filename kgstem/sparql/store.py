@@ -17,6 +17,8 @@ class Store(ABC):
     """Safe to print."""
     remote: bool
     """Whether a reply may be incomplete without saying so."""
+    update_triples: int
+    """How many triples to put in one update."""
     row_cap: int | None = None
     """The most rows in a reply, once a reply has shown it."""
 

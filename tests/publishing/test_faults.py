@@ -4,7 +4,8 @@ import pytest
 
 import kgstem
 from kgstem import KgstemError
-from kgstem.publishing import check_destination, destination
+from kgstem.publishing import check_destination
+from kgstem.sparql import endpoint
 from kgstem.sparql.endpoint import Endpoint
 from kgstem.sparql.ledger import companion_of
 from tests.support.links import as_turtle, made_links, made_triples
@@ -42,7 +43,8 @@ def killed_after(updates, action):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(destination, "BATCH_TRIPLES", 20)
+    monkeypatch.setattr(endpoint, "UPDATE_TRIPLES", 20)
+    monkeypatch.setattr(endpoint, "OXIGRAPH_UPDATE_TRIPLES", 20)
 
 
 def test_a_publish_cut_at_any_point_is_healed_by_a_rerun_or_undone(server, small_batches):
@@ -78,7 +80,7 @@ def test_lost_replies_are_sent_again(server, proxy, small_batches):
 
 
 def test_a_refused_batch_says_how_to_finish(oxigraph, proxy, monkeypatch):
-    monkeypatch.setattr(destination, "BATCH_TRIPLES", 5)
+    monkeypatch.setattr(endpoint, "OXIGRAPH_UPDATE_TRIPLES", 5)
     inserts = itertools.count()
 
     def refuse_second_batch(request):

@@ -127,7 +127,7 @@ class Virtuoso(Server):
         self.sql(f"SPARQL {request}")
 
     def graphs(self):
-        return {graph for (graph,) in self.select("SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o } }")}
+        return {graph for graph, _ in self.select("SELECT ?g (COUNT(*) AS ?n) { GRAPH ?g { ?s ?p ?o } } GROUP BY ?g")}
 
     def clear(self):
         if added := self.graphs() - self.own_graphs:

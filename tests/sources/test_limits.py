@@ -56,7 +56,7 @@ def test_input_past_a_limit_is_refused(write):
         "deep.rdf": (RDF.format("<s:A><s:p>" * 50_000 + "</s:p></s:A>" * 50_000), "nested more than 100"),
         "deep.ttl": (":a :p " + "<<( :a :p " * 200_000 + "1" + " )>>" * 200_000 + " .", "nested more than 100"),
         "deep.nt": (
-            "<urn:a> <urn:p> " + "<<(<urn:a><urn:p>" * 200_000 + '"1"' + ")>>" * 200_000 + ".",
+            "<urn:a><urn:p>" + "<<(<urn:a><urn:p>" * 200_000 + '"1"' + ")>>" * 200_000 + ".",
             "nested more than 100",
         ),
         "laughs.rdf": (f'<!DOCTYPE r [<!ENTITY e0 "ha">{laughs}]>' + RDF.format("&e10;"), "longer than 1,000"),

@@ -82,7 +82,7 @@ def test_silk(tmp_path):
     conversion, content, dropped = convert(tmp_path, SILK)
     mapping = load_mapping(tmp_path / "m.yaml")
     label, geo = mapping.source.fields.values()
-    assert (mapping.matcher, mapping.threshold) == ("linear", 0.4)
+    assert (mapping.matcher, mapping.threshold) == ("linear", 0.7)
     assert (label.comparator, label.tolerance, label.weight, label.cleaners, geo.tolerance) == (
         "edits",
         3,
@@ -136,9 +136,9 @@ def test_all_the_public_configurations_convert(shared_data):
     assert paths and all("fields:" in kgstem.import_config(path).text for path in paths)
 
 
-@pytest.mark.parametrize(("tool", "sides"), [("duke", ("target", "source")), ("silk", ("source", "target"))])
-def test_the_public_music_configurations_run(shared_data, tmp_path, tool, sides):
+@pytest.mark.parametrize("tool", ["duke", "silk"])
+def test_the_public_music_configurations_run(shared_data, tmp_path, tool):
     data = shared_data / "doremus" / "9-het"
     kgstem.import_config(shared_data / "peer-configs" / f"9-het-{tool}.xml", tmp_path / "m.yaml")
-    links = kgstem.link(*(data / f"{side}.ttl" for side in sides), mapping=tmp_path / "m.yaml")
+    links = kgstem.link(data / "source.ttl", data / "target.ttl", mapping=tmp_path / "m.yaml")
     assert kgstem.evaluate(links, data / "reference.rdf").true_positives > 5

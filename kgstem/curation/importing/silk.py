@@ -191,7 +191,8 @@ def _read_outputs(root: Element, interlink: Element, rule: Element, draft: Draft
     outputs = [*interlink.iter("Output")] or root.findall("Outputs/Output")
     least = [output.get("minConfidence", "") for output in outputs if "maxConfidence" not in output.attrib]
     least += [element.get("threshold", "") for element in filters]
-    draft.keys["threshold"] = max((draft.number(text, "minConfidence") for text in least if text), default=0.0)
+    confidence = max((draft.number(text, "minConfidence") for text in least if text), default=0.0)
+    draft.keys["threshold"] = round((confidence + 1) / 2, 6)  # Silk scores from -1 to 1, and we from 0 to 1.
     for limit in (element.get("limit") for element in filters if element.get("limit")):
         if limit == "1":
             draft.options += ["--cardinality", "n:1"]

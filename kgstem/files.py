@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import os
 import shutil
@@ -16,6 +17,8 @@ from kgstem.errors import KgstemError
 
 FilePath = str | os.PathLike[str]
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+MAX_EXPANSION = 500
+ALWAYS_UNPACKED = 256_000_000
 
 
 def bundled(folder: str) -> Path:
@@ -30,12 +33,36 @@ def plain_name(path: FilePath) -> str:
     return name.stem if name.suffix in COMPRESSIONS else name.name
 
 
+class _Unpacking(io.RawIOBase):
+    """Refuses to grow far beyond the compressed bytes read so far."""
+
+    def __init__(self, packed: IO[bytes], path: FilePath) -> None:
+        self.packed, self.path = packed, path
+        self.stream = COMPRESSIONS[Path(path).suffix.lower()](packed, "rb")
+
+    def readable(self) -> bool:
+        return True
+
+    def readall(self) -> bytes:
+        return b"".join(iter(lambda: self.read(1 << 22), b""))
+
+    def readinto(self, buffer: Any) -> int:
+        count = self.stream.readinto(buffer)
+        if self.stream.tell() > max(ALWAYS_UNPACKED, MAX_EXPANSION * self.packed.tell()):
+            raise KgstemError(
+                f"{self.path} unpacks to more than {MAX_EXPANSION} times its size, which is the limit. "
+                "If it is sound, decompress it first."
+            )
+        return count
+
+
 @contextmanager
 def reading(path: FilePath) -> Iterator[IO[bytes]]:
     """The file's bytes, decompressed as its ending says."""
     try:
-        with COMPRESSIONS.get(Path(path).suffix.lower(), open)(path, "rb") as stream:
-            yield stream
+        with Path(path).open("rb") as stream:
+            compressed = Path(path).suffix.lower() in COMPRESSIONS
+            yield io.BufferedReader(_Unpacking(stream, path)) if compressed else stream
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise KgstemError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 

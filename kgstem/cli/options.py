@@ -53,6 +53,16 @@ MATCH = READ | {
     "state": _option(Path, "--state", "FOLDER", "Keep state here, and match only what changed since the last run."),
     "scheduler": _option(str, "--scheduler", "ADDRESS", "Run on this Dask cluster."),
 }
+DELIVER = {
+    "output": Output,
+    "report": _option(Path, "--report", "FILE.html", "Write a page that shows the run."),
+    "publish": _option(str, "--publish", "STORE", "Publish the links to this endpoint or embedded store."),
+    "graph": _option(str, "--graph", "IRI", "The named graph that holds the links."),
+    "name": _option(str, "--name", "NAME", "The link set's name within the graph."),
+    "update_url": UpdateUrl,
+    "dry_run": _option(bool, "--dry-run", None, "Say what would change in the store, and change nothing."),
+    "allow_removal": _option(bool, "--allow-removal", None, "Confirm a publish that removes most of the link set."),
+}
 
 
 def with_options(shared: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -6,7 +6,6 @@ import polars as pl
 from kgstem.fields.kind import Dimension, Evidence, Glance, Kind, Rule
 from kgstem.fields.language.words import both_ways
 from kgstem.fields.parsing.coordinates import parse_points
-from kgstem.fields.spans import refuse_too_many
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
 
@@ -60,11 +59,14 @@ class Geo(Kind):
     def dimension(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame]) -> Dimension:
         return Dimension(lines["row"].to_numpy(), _points(lines), widths=(2000, 400, 80), alone=(50,))
 
+    def distance(self, left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
+        return metres(left, right)
+
     def within(self, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray]:
         from scipy.spatial import KDTree
 
         tree, reach = KDTree(_points(lines)), distance + 1e-3  # a chord is never longer than its arc
-        refuse_too_many(self.field, (int(tree.count_neighbors(tree, reach)) - len(lines)) // 2, limit)
+        self.refuse_too_many((int(tree.count_neighbors(tree, reach)) - len(lines)) // 2, limit)
         pairs = tree.query_pairs(reach, output_type="ndarray")
         return pairs[:, 0], pairs[:, 1]
 

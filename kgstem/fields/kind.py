@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from kgstem.errors import KgstemError
 from kgstem.fields.statistics import Tallies
 from kgstem.mapping.model import Field
 from kgstem.options import ReadOptions
@@ -46,6 +47,8 @@ class Kind(ABC):
     """Blocks are split along dimensions of low order first."""
     has_words = False
     """Whether `norm` holds words that can explain those of a name."""
+    needs_context = False
+    """Whether `compare` wants the column `context`: the words of each entity's other fields."""
 
     def __init__(self, field: Field) -> None:
         self.field = field
@@ -73,9 +76,20 @@ class Kind(ABC):
         """A key per line that things close to one another share."""
         return None
 
-    def within(self, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray] | None:
-        """Every pair of lines no further apart than this, or None if the kind has no such distance."""
+    def distance(self, left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray | None:
+        """How far apart paired lines are, in the unit of `max_distance`, or None if the kind has no such distance."""
         return None
+
+    def within(self, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray] | None:
+        """Every pair of lines no further apart than this. Refuses if there are more than the limit."""
+        return None
+
+    def refuse_too_many(self, pairs: int, limit: int) -> None:
+        if pairs > limit:
+            raise KgstemError(
+                f"The distance set for the field {self.field.name} takes in {pairs:,} pairs, and the limit is "
+                f"{limit:,}. Lower its max_distance or tolerance, or remove it to let the index choose the pairs."
+            )
 
     @abstractmethod
     def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
@@ -86,5 +100,5 @@ class Kind(ABC):
         """Evidence on lines paired by position, the same in either order.
 
         The first entry is `similarity`, from 0 to 1, which picks the best pair among several values.
-        Lines have two more columns here: `near`, and `context`, the words of their entity's other fields.
+        Lines have the `near` of their entity here too.
         """

@@ -36,7 +36,7 @@ def _whole(words: Words) -> np.ndarray:
 
 class Name(Text):
     rule = Rule("token_sort", tolerance=0.25, low=0.02, high=0.9, weight=2)
-    has_words = True
+    has_words = needs_context = True
     max_words = MAX_WORDS
 
     def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from kgstem.fields.cleaners import clean
-from kgstem.fields.kind import Evidence, Glance, Kind, Rule
+from kgstem.fields.kind import Evidence, Glance, Rule
 from kgstem.fields.parsing.numbers import parse_numbers
-from kgstem.fields.spans import spans_within
+from kgstem.fields.spans import Spans
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
 
@@ -15,7 +15,7 @@ def _closeness(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return 1 - np.abs(a - b) / np.maximum(np.abs(a) + np.abs(b), 1e-12)
 
 
-class Number(Kind):
+class Number(Spans):
     rule = Rule("difference", tolerance=1, low=0.35, high=0.65, weight=0.5)
 
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
@@ -27,9 +27,6 @@ class Number(Kind):
 
     def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
         return lines.select("row", key=pl.col("start").hash())
-
-    def within(self, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray]:
-        return spans_within(self.field, lines, distance, limit)
 
     def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
         numbers = lines["start"].to_numpy()

@@ -4,8 +4,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.arrays import spans
-from kgstem.errors import KgstemError
-from kgstem.mapping.model import Field
+from kgstem.fields.kind import Kind
 
 
 def gap(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
@@ -14,20 +13,16 @@ def gap(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
     return np.maximum(apart, 0)
 
 
-def spans_within(field: Field, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray]:
-    order = lines["start"].arg_sort().to_numpy()
-    starts, ends = lines["start"].to_numpy()[order], lines["end"].to_numpy()[order]
-    following = np.arange(1, len(order) + 1)
-    reach = ends + distance
-    lengths = np.searchsorted(starts, reach + 4 * np.spacing(np.abs(ends) + distance), side="right") - following
-    refuse_too_many(field, int(lengths.sum()), limit)
-    first, second = spans(following, lengths)
-    return order[first], order[second]
+class Spans(Kind):
+    def distance(self, left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
+        return gap(left, right)
 
-
-def refuse_too_many(field: Field, pairs: int, limit: int) -> None:
-    if pairs > limit:
-        raise KgstemError(
-            f"The distance set for the field {field.name} takes in {pairs:,} pairs, and the limit is {limit:,}. "
-            "Lower its max_distance or tolerance, or remove it to let the index choose the pairs."
-        )
+    def within(self, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        order = lines["start"].arg_sort().to_numpy()
+        starts, ends = lines["start"].to_numpy()[order], lines["end"].to_numpy()[order]
+        following = np.arange(1, len(order) + 1)
+        reach = ends + distance + 4 * np.spacing(np.abs(ends) + distance)
+        lengths = np.searchsorted(starts, reach, side="right") - following
+        self.refuse_too_many(int(lengths.sum()), limit)
+        first, second = spans(following, lengths)
+        return order[first], order[second]

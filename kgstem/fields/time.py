@@ -6,17 +6,17 @@ import polars as pl
 from kgstem.arrays import spans
 from kgstem.fields.cleaners import clean
 from kgstem.fields.clocks import HOUR, Clocks, apart, zone_explains, zone_terms, zone_unknown
-from kgstem.fields.kind import Dimension, Evidence, Glance, Kind, Rule
+from kgstem.fields.kind import Dimension, Evidence, Glance, Rule
 from kgstem.fields.language.words import both_ways
 from kgstem.fields.parsing.times import DAY, parse_times
-from kgstem.fields.spans import spans_within
+from kgstem.fields.spans import Spans
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
 
 MAX_DAYS = 400
 
 
-class Time(Kind):
+class Time(Spans):
     rule = Rule("seconds", tolerance=HOUR, low=0.01, high=0.8, weight=2)
     split_order = 0
 
@@ -27,6 +27,9 @@ class Time(Kind):
     def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:
         timed = lines.filter(pl.col("end") - pl.col("start") < DAY)
         return {"zone": zone_terms(lines), "hour": _hour(timed), "moment": lines["start"].hash().to_numpy()}
+
+    def neighbourhood(self, lines: pl.DataFrame) -> pl.Series | None:
+        return None if self.field.name == "end" else (lines["start"] // DAY).cast(pl.Int64).hash(1)
 
     def dimension(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame]) -> Dimension | None:
         """A point for each day from `start` to `end`, so that overlapping intervals meet."""
@@ -41,15 +44,16 @@ class Time(Kind):
         points = lines["start"].to_numpy()[line] + day * DAY
         return Dimension(lines["row"].to_numpy()[line], points[:, None], widths=(DAY,), alone=(HOUR,))
 
-    def within(self, lines: pl.DataFrame, distance: float, limit: int) -> tuple[np.ndarray, np.ndarray]:
-        return spans_within(self.field, lines, distance, limit)
-
     def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
         clocks = Clocks.read(lines, tallies)
 
         def log_odds(left: np.ndarray, right: np.ndarray) -> np.ndarray:
             a, b = clocks[left], clocks[right]
-            return 1.5 - 1.5 * np.log1p(_forgiven(a, b) / HOUR)
+            hours = _forgiven(a, b) / HOUR
+            if self.field.name == "end":  # often a guess
+                return np.maximum(0.5 - np.log1p(hours), -1)
+            # Another day's start is another date of a series, however alike the rest.
+            return 1.5 - 1.5 * np.log1p(hours) - 20 * ((hours > 20) & (self.field.name == "start"))
 
         return log_odds
 

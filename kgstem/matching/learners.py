@@ -14,6 +14,14 @@ def to_lists(values: np.ndarray) -> Any:
     return np.char.mod("%.5g", values).astype(float).tolist()
 
 
+def _standardise(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a column may be all missing
+        mean, spread = np.nan_to_num(np.nanmean(features, axis=0)), np.nan_to_num(np.nanstd(features, axis=0))
+    scale = np.where(spread > 1e-4, 1 / np.maximum(spread, 0.25), 0).astype(np.float32)
+    return mean, scale, np.nan_to_num((features - mean) * scale).astype(np.float32, order="C")
+
+
 @dataclass(frozen=True)
 class Network:
     """Small multi-layer perceptrons, averaged. A missing value counts as the column's mean."""
@@ -36,19 +44,25 @@ class Network:
     ) -> "Network":
         from sklearn.neural_network import MLPClassifier
 
+        mean, scale, standard = _standardise(features)
         fitted = []
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # empty columns and a fixed number of epochs are both intended
-            mean = np.nan_to_num(np.nanmean(features, axis=0))
-            spread = np.nan_to_num(np.nanstd(features, axis=0))
-            scale = np.where(spread > 1e-6, 1 / np.maximum(spread, 0.25), 0).astype(np.float32)
-            standard = np.nan_to_num((features - mean) * scale).astype(np.float32)
+            warnings.simplefilter("ignore")  # stopping after a fixed number of epochs is intended
             for seed in range(members):
                 settings = {"alpha": penalty, "batch_size": min(512, len(labels)), "learning_rate_init": 0.004}
                 network = MLPClassifier(hidden, max_iter=epochs, n_iter_no_change=epochs, random_state=seed, **settings)
                 network.fit(standard, labels, sample_weight=weights)
                 fitted.append([np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)])
         return cls(mean, scale, fitted)
+
+    @classmethod
+    def fit_linear(cls, features: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> "Network":
+        """Logistic regression: a network with no hidden layer."""
+        from sklearn.linear_model import LogisticRegression
+
+        mean, scale, standard = _standardise(features)
+        linear = LogisticRegression(C=0.1, max_iter=500).fit(standard, labels, sample_weight=weights)
+        return cls(mean, scale, [[np.vstack([linear.coef_.T, linear.intercept_]).astype(np.float32)]])
 
     def log_odds(self, features: np.ndarray) -> np.ndarray:
         result = np.zeros(len(features), np.float32)

@@ -1,5 +1,6 @@
 """One spelling for text: lower-case ASCII words with short forms, separated by single spaces."""
 
+import html
 import re
 import unicodedata
 from functools import cache
@@ -28,7 +29,7 @@ def _han_word(found: re.Match[str]) -> str:
 
 def transliterate(text: str) -> str:
     """Any script in ASCII. Chinese has no spaces, so each character, or generic word, becomes a word."""
-    return anyascii(_han_words().sub(_han_word, unicodedata.normalize("NFKC", text)))
+    return anyascii(_han_words().sub(_han_word, unicodedata.normalize("NFKC", html.unescape(text))))
 
 
 def spelled(word: str) -> str:
@@ -37,7 +38,8 @@ def spelled(word: str) -> str:
 
 
 def to_ascii(values: pl.Series) -> pl.Series:
-    foreign = values.filter(values.str.len_bytes() != values.str.len_chars()).unique()
+    is_foreign = values.str.len_bytes() != values.str.len_chars()
+    foreign = values.filter(is_foreign | values.str.contains(r"&#?\w+;")).unique()
     return values.replace(foreign, [transliterate(text) for text in foreign]) if len(foreign) else values
 
 

@@ -1,0 +1,120 @@
+"""Blocks to pairs. A block too large to pair in full is split by time, space or postcode, ever more finely."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from kgstem.arrays import crossed, runs, spans
+from kgstem.blocking.cells import Grid
+
+SMALL_BLOCK = 6
+"""Paired in full at once."""
+LARGE_BLOCK = 60
+"""Paired in full when it can be split no further."""
+CROWDED_CELL = 12
+"""The same, where closeness is all that the entities share."""
+WINDOW = 3
+"""In a larger block, each entity meets only this many others of the same name."""
+
+RowPairs = Iterator[tuple[np.ndarray, np.ndarray]]
+
+
+def _among(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    return pl.Series(values).is_in(pl.Series(wanted).implode()).to_numpy()
+
+
+@dataclass
+class Splitter:
+    names: np.ndarray
+    """For each entity, a hash of its name."""
+    wanted: np.ndarray | None = None
+    """If given, pairs without a wanted entity may be left out."""
+    capped: list[np.ndarray] = field(default_factory=list)
+    """For each block that was not paired in full, the members that may have missed a partner."""
+
+    def blocks(
+        self, keys: np.ndarray, rows: np.ndarray, grids: Sequence[Grid], strays: np.ndarray | None = None
+    ) -> RowPairs:
+        """Pairs that share a key. `strays` lack a dimension that the others were split by; only they need pairs."""
+        for mask in (strays, self.wanted):
+            if mask is not None:
+                relevant = _among(keys, keys[mask[rows]])
+                keys, rows = keys[relevant], rows[relevant]
+        order = np.argsort(keys)
+        keys, rows = keys[order], rows[order]
+        starts, lengths = runs(keys)
+        large = lengths > (SMALL_BLOCK if grids and strays is None else LARGE_BLOCK)
+        yield _inside(rows, starts[~large], lengths[~large], self.wanted if strays is None else strays)
+        if not large.any():
+            return
+        remaining = np.repeat(large, lengths)
+        keys, rows = keys[remaining], rows[remaining]
+        if not grids:
+            yield from self._windows(keys, rows, strays)
+            return
+        grid, *others = grids
+        unplaced = ~grid.placed if strays is None else ~grid.placed & strays
+        if unplaced[rows].any():
+            yield from self.blocks(keys, rows, others, unplaced)
+        keys, rows = yield from self.cells(keys, rows, grid, grid.dimension.widths, LARGE_BLOCK, strays)
+        yield from self.blocks(keys, rows, others, strays)
+
+    def cells(
+        self,
+        keys: np.ndarray,
+        rows: np.ndarray,
+        grid: Grid,
+        widths: Sequence[float],
+        last_limit: int,
+        strays: np.ndarray | None = None,
+    ) -> Generator[tuple[np.ndarray, np.ndarray], None, tuple[np.ndarray, np.ndarray]]:
+        """Pairs that share a key and lie in the same or neighbouring cells. Returns the blocks still too large."""
+        owner, points = grid.points_of(rows)
+        keys, rows = keys[owner], rows[owner]
+        codes = keys
+        for width in widths:
+            codes = keys + grid.cells(width)[points]
+            order = np.arange(len(codes))
+            for mask in (strays, self.wanted):
+                if mask is not None:
+                    order = order[_among(codes[order], grid.around(codes[order[mask[rows[order]]]]))]
+            order = order[np.argsort(codes[order])]
+            codes, members = codes[order], rows[order]
+            starts, lengths = runs(codes)
+            large = lengths > (last_limit if width == widths[-1] else SMALL_BLOCK)
+            yield _inside(members, starts[~large], lengths[~large], strays)
+            a, b = grid.neighbours(codes[starts])
+            a, b = (cell[~(large[a] & large[b])] for cell in (a, b))
+            _, i, j = crossed(starts[a], lengths[a], starts[b], lengths[b])
+            yield members[i], members[j]
+            remaining = np.repeat(large, lengths)
+            codes, order = codes[remaining], order[remaining]
+            keys, rows, points = keys[order], rows[order], points[order]
+        return codes, rows
+
+    def _windows(self, keys: np.ndarray, rows: np.ndarray, strays: np.ndarray | None) -> RowPairs:
+        order = np.lexsort((rows, self.names[rows], keys))
+        keys, rows = keys[order], rows[order]
+        blocks = np.split(rows, runs(keys)[0][1:])
+        self.capped += blocks if strays is None else [block[strays[block]] for block in blocks]
+        for step in range(1, WINDOW + 1):
+            together = (keys[step:] == keys[:-step]) & (self.names[rows[step:]] == self.names[rows[:-step]])
+            if strays is not None:
+                together &= strays[rows[step:]] | strays[rows[:-step]]
+            yield rows[step:][together], rows[:-step][together]
+
+
+def _inside(
+    rows: np.ndarray, starts: np.ndarray, lengths: np.ndarray, wanted: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """All pairs within each block; with `wanted`, those that have a wanted entity."""
+    starts, lengths = starts[lengths > 1], lengths[lengths > 1]
+    block, at = spans(starts, lengths)
+    if wanted is None:
+        owner, partner = spans(at + 1, (starts + lengths)[block] - at - 1)
+    else:
+        block, at = block[wanted[rows[at]]], at[wanted[rows[at]]]
+        owner, partner = spans(starts[block], lengths[block])
+    return rows[at][owner], rows[partner]

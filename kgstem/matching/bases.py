@@ -1,0 +1,82 @@
+"""The stack's base matchers: a network, boosted trees, naive Bayes and a weighted sum, on the same evidence."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kgstem.fields.kind import Evidence, Rule
+from kgstem.matching.comparison import as_matrix
+from kgstem.matching.learners import Network, Trees
+from kgstem.matching.rules import bayes_term, linear_term
+
+FOLDS = 4
+SURE = 5.0
+"""Where the network's log-odds are further than this from 0, the costlier trees are not asked."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    hidden: tuple[int, ...] = (32,)
+    members: int = 3
+    epochs: int = 25
+    penalty: float = 0.1
+    trees: int = 120
+
+
+@dataclass(frozen=True)
+class Bases:
+    features: list[str]
+    network: Network
+    trees: Trees
+
+    @classmethod
+    def fit(
+        cls, features: list[str], matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray, effort: Effort
+    ) -> "Bases":
+        # Few labels make few steps per epoch, so they get more epochs.
+        epochs = max(effort.epochs, 150 * 512 // max(len(labels), 512))
+        network = Network.fit(matrix, labels, weights, effort.hidden, effort.members, epochs, effort.penalty)
+        return cls(features, network, Trees.fit(matrix, labels, weights, effort.trees))
+
+    def matrix(self, evidence: Evidence, size: int) -> np.ndarray:
+        return as_matrix(evidence, self.features, size)
+
+    def log_odds(self, matrix: np.ndarray) -> np.ndarray:
+        """Two columns: the mean of the network and the trees, and half their difference."""
+        network = self.network.log_odds(matrix)
+        trees = network.copy()
+        doubtful = np.abs(network) < SURE
+        trees[doubtful] = self.trees.log_odds(matrix[doubtful])
+        return np.stack([network + trees, network - trees], axis=1) / 2
+
+    def to_json(self) -> dict[str, Any]:
+        return {"features": self.features, "network": self.network.to_json(), "trees": self.trees.to_json()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Bases":
+        return cls(data["features"], Network.from_json(data["network"]), Trees.from_json(data["trees"]))
+
+
+def fit_out_of_fold(
+    features: list[str], matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray, folds: np.ndarray, effort: Effort
+) -> tuple[Bases, np.ndarray]:
+    """Bases fitted on all labelled rows, and every row's log-odds from bases that never saw its fold."""
+    known = ~np.isnan(labels)
+    held_out = np.zeros((len(labels), 2), np.float32)
+    quick = Effort(effort.hidden, 1, effort.epochs, effort.penalty, effort.trees)
+    for fold in range(FOLDS):
+        rows = known & (folds != fold)
+        bases = Bases.fit(features, matrix[rows], labels[rows], weights[rows], quick)
+        held_out[folds == fold] = bases.log_odds(matrix[folds == fold])
+    return Bases.fit(features, matrix[known], labels[known], weights[known], effort), held_out
+
+
+def rule_scores(evidence: Evidence, rules: dict[str, Rule], size: int) -> np.ndarray:
+    """Two columns: naive Bayes and the weighted sum, over each field's similarity."""
+    scores = np.zeros((size, 2), np.float32)
+    for name, rule in rules.items():
+        if (similarity := evidence.get(f"{name}.similarity")) is not None:
+            scores[:, 0] += bayes_term(similarity, rule)
+            scores[:, 1] += rule.weight * linear_term(1 - similarity, 0.5)
+    return scores

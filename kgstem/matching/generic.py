@@ -1,0 +1,88 @@
+"""The self-taught matcher as a `Matcher`: the default for whatever is neither a place nor an event."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from kgstem.arrays import sigmoid
+from kgstem.blocking import Candidates, Pairs
+from kgstem.blocking.pairs import encode
+from kgstem.blocking.thresholds import too_far
+from kgstem.fields.entities import Entities
+from kgstem.fields.statistics import Statistics
+from kgstem.matching.comparison import Comparison
+from kgstem.matching.matcher import Matcher
+
+if TYPE_CHECKING:
+    from kgstem.matching.selftaught import Described, Model
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What was learned from one job's entities."""
+
+    entities: Entities
+    model: "Model"
+    pairs: Pairs
+    assessed: np.ndarray
+
+
+def describe_sides(entities: Entities) -> list["Described"]:
+    from kgstem.matching.selftaught import describe_entities
+
+    masks = [~entities.is_target, entities.is_target] if entities.linking else [~entities.is_target]
+    sides = [entities.take(np.flatnonzero(mask)) for mask in masks]
+    kinds = {name: column.kind for name, column in entities.columns.items()}
+    return [describe_entities(s.ids, kinds, {name: c.lines for name, c in s.columns.items()}) for s in sides]
+
+
+def _first_target(entities: Entities) -> int:
+    return int((~entities.is_target).sum()) if entities.linking else 0
+
+
+@dataclass(frozen=True)
+class Generic(Matcher):
+    lesson: Lesson | None = None
+    name = "self-taught"
+
+    def adapt(self, entities: Entities, cardinality: str) -> "Generic":
+        from kgstem.matching.selftaught import teach
+
+        taught = teach(describe_sides(entities), cardinality)
+        codes = encode(taught.pairs["a"].to_numpy(), taught.pairs["b"].to_numpy() + _first_target(entities))
+        order = np.argsort(codes)
+        assessed = taught.pairs.select("log_odds", "score").to_numpy().astype(np.float32)[order]
+        return Generic(Lesson(entities, taught.model, Pairs(codes[order]), assessed))
+
+    def candidates(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Candidates:
+        if self.lesson is None or entities is not self.lesson.entities:
+            return super().candidates(entities, statistics, wanted)
+        pairs = self.lesson.pairs[~too_far(entities, self.lesson.pairs)]
+        return Candidates(pairs if wanted is None else pairs[wanted[pairs.left] | wanted[pairs.right]])
+
+    def assess(self, comparison: Comparison) -> np.ndarray:
+        assert self.lesson is not None, "adapt comes first"
+        entities, pairs = comparison.entities, comparison.pairs
+        assessed, new = np.zeros((len(pairs), 2), np.float32), np.ones(len(pairs), bool)
+        if entities is self.lesson.entities:
+            at = self.lesson.pairs.find(pairs.left, pairs.right)
+            new = at < 0
+            assessed[~new] = self.lesson.assessed[at[~new]]
+        if new.any():
+            rows = pairs.left[new], pairs.right[new] - _first_target(entities)
+            log_odds = self.lesson.model.log_odds(describe_sides(entities), *rows)
+            # A pair that the search passed over has lost to nearer rivals.
+            assessed[new] = np.stack([log_odds, sigmoid(log_odds) * (entities is not self.lesson.entities)], axis=1)
+        return assessed
+
+    def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
+        return assessed[:, 1]
+
+    def to_json(self) -> dict[str, Any]:
+        """Nothing: it learns again from each job's own data."""
+        return {}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls()

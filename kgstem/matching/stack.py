@@ -1,0 +1,135 @@
+"""The built-in stack for places or events: base matchers, then a stacker that also sees each pair's competition."""
+
+import gzip
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from kgstem.arrays import sigmoid
+from kgstem.blocking import Pairs
+from kgstem.blocking.pruning import glance_at
+from kgstem.fields import KINDS
+from kgstem.fields.entities import Entities
+from kgstem.fields.kind import Evidence
+from kgstem.mapping.model import Field
+from kgstem.matching.across import across_fields
+from kgstem.matching.bases import FOLDS, Bases, Effort, fit_out_of_fold, rule_scores
+from kgstem.matching.comparison import Comparison, as_matrix
+from kgstem.matching.competition import competition
+from kgstem.matching.learners import Network
+from kgstem.matching.matcher import Examples, Matcher
+
+MODELS = Path(__file__).parent / "models"
+ROLES = {
+    "place": {"label": "name", "geo": "geo", "address": "address", "postcode": "identifier", "category": "category"},
+    "event": {"label": "name", "start": "time", "end": "time", "venue": "name", "geo": "geo", "address": "address"},
+}
+"""The fields that each built-in model knows, and their kinds."""
+HOPELESS = -6.0
+"""Base log-odds below which no competition can help a pair."""
+
+
+def find_roles(model: str, fields: dict[str, Field]) -> dict[str, str]:
+    """The mapping's field for each role: the one of that name, else the first free one of that kind."""
+    wanted = ROLES[model]
+    roles = {role: role for role, kind in wanted.items() if role in fields and fields[role].kind == kind}
+    for role, kind in wanted.items():
+        for name, field in fields.items():
+            fits = field.kind == kind and (role != "postcode" or "postcode" in field.cleaners)
+            if fits and role not in roles and name not in roles.values():
+                roles[role] = name
+    return roles
+
+
+@dataclass(frozen=True)
+class Stack(Matcher):
+    model: str
+    bases: Bases
+    stacker: Network
+    name = "stack"
+
+    @classmethod
+    def built_in(cls, model: str) -> Self:
+        data = json.loads(gzip.decompress((MODELS / f"{model}.json.gz").read_bytes()))
+        return cls(model, Bases.from_json(data["bases"]), Network.from_json(data["stacker"]))
+
+    def save_as_built_in(self) -> None:
+        text = json.dumps({"bases": self.bases.to_json(), "stacker": self.stacker.to_json()}, separators=(",", ":"))
+        (MODELS / f"{self.model}.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+
+    @classmethod
+    def fit(cls, model: str, jobs: Iterable[Examples], effort: Effort, across: bool = False) -> Self:
+        """From whole jobs, since competition needs the unlabelled candidates too."""
+        seen = []
+        for job in jobs:
+            evidence = _evidence(model, Comparison(job.entities, job.statistics, job.pairs), across)
+            seen.append((replace(job, statistics={}), evidence, _summary(model, evidence, len(job.pairs))))
+        features = sorted({name for _, evidence, _ in seen for name in evidence})
+        matrix = np.concatenate([as_matrix(evidence, features, len(job.pairs)) for job, evidence, _ in seen])
+        labels = np.concatenate([job.labels for job, _, _ in seen])
+        weights = np.concatenate([np.ones(len(j.pairs)) if j.weights is None else j.weights for j, _, _ in seen])
+        folds = np.concatenate([job.pairs.left % FOLDS for job, _, _ in seen])
+        bases, held_out = fit_out_of_fold(features, matrix, labels, weights, folds, effort)
+
+        parts = np.split(held_out, np.cumsum([len(job.pairs) for job, _, _ in seen])[:-1])
+        inputs = np.concatenate(
+            [
+                _stacker_inputs(job.pairs, np.hstack([part, summary]), job.entities.linking)
+                for (job, _, summary), part in zip(seen, parts, strict=True)
+            ]
+        )
+        rows = ~np.isnan(labels) & (held_out[:, 0] > HOPELESS)
+        stacker = Network.fit(inputs[rows], labels[rows], weights[rows], (16,), effort.members, 20, effort.penalty)
+        return cls(model, bases, stacker)
+
+    def assess(self, comparison: Comparison) -> np.ndarray:
+        size = len(comparison.pairs)
+        evidence = _evidence(self.model, comparison, any(name.startswith("across.") for name in self.bases.features))
+        log_odds = self.bases.log_odds(self.bases.matrix(evidence, size))
+        # Fields that the model never saw, such as a phone number, add their own log-odds.
+        known = _roles(self.model, comparison.entities).values()
+        for name, column in comparison.entities.columns.items():
+            if name not in known and len(column.lines):
+                log_odds[:, 0] += glance_at(column, column.glance(comparison.statistics[name]), comparison.pairs)
+        return np.hstack([log_odds, _summary(self.model, evidence, size)])
+
+    def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
+        log_odds = assessed[:, 0].copy()
+        hopeful = log_odds > HOPELESS
+        log_odds[hopeful] = self.stacker.log_odds(_stacker_inputs(pairs[hopeful], assessed[hopeful], entities.linking))
+        return sigmoid(log_odds)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"model": self.model, "bases": self.bases.to_json(), "stacker": self.stacker.to_json()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(data["model"], Bases.from_json(data["bases"]), Network.from_json(data["stacker"]))
+
+
+def _roles(model: str, entities: Entities) -> dict[str, str]:
+    return find_roles(model, {name: column.kind.field for name, column in entities.columns.items()})
+
+
+def _evidence(model: str, comparison: Comparison, across: bool) -> Evidence:
+    roles = _roles(model, comparison.entities)
+    evidence = across_fields(comparison, roles) if across else {}
+    for role, name in roles.items():
+        evidence |= {f"{role}.{feature}": values for feature, values in comparison.field(name).items()}
+    return evidence
+
+
+def _summary(model: str, evidence: Evidence, size: int) -> np.ndarray:
+    """What the stacker sees of a pair besides the learned bases: the rules' scores and the similarities."""
+    rules = {role: KINDS[kind].rule for role, kind in ROLES[model].items()}
+    similarities = as_matrix(evidence, [f"{role}.similarity" for role in rules], size)
+    return np.hstack([rule_scores(evidence, rules, size), np.nan_to_num(similarities, nan=-0.25)])
+
+
+def _stacker_inputs(pairs: Pairs, assessed: np.ndarray, linking: bool) -> np.ndarray:
+    rivals = competition(pairs, assessed[:, 0], linking)
+    return np.hstack([assessed.clip(-10, 10), rivals, np.full((len(pairs), 1), linking, np.float32)])

@@ -1,0 +1,77 @@
+"""A job: the sources read and parsed, with all that is known of their entities before matching."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from kgstem import progress, sources
+from kgstem.errors import KgstemError
+from kgstem.fields.entities import Entities
+from kgstem.links import LABELS, orient
+from kgstem.mapping import Field, Side
+from kgstem.pipeline.settings import Settings
+from kgstem.sources import Records
+
+UNIQUE_KEY = Field("unique key", "identifier")
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    records: list[Records]
+    """For each source, without the values, which are in `entities`."""
+    entities: Entities
+    labels: pl.DataFrame
+    """`left` and `right` rows, and `match`."""
+
+    def with_gold(self, gold: pl.DataFrame) -> "Job":
+        """The same job with other LABELS."""
+        labels = orient(gold, *(records.ids for records in self.records)) if len(gold) else LABELS.to_frame()
+        left = self.entities.rows_of(labels["source"])
+        right = self.entities.rows_of(labels["target"], self.settings.linking)
+        rows = pl.DataFrame({"left": left, "right": right, "match": labels["match"]})
+        return replace(self, labels=rows.filter(left != right))
+
+    def require_iris(self) -> None:
+        plain = self.entities.ids.filter(~self.entities.ids.str.contains(r"^[A-Za-z][A-Za-z0-9+.-]*:[^ <>\"]*$"))
+        if len(plain):
+            raise KgstemError(
+                f"RDF needs IRIs, and the id `{plain[0]}` is not one. "
+                "Give --base IRI to put before the ids, or write CSV with -o links.csv."
+            )
+
+    def publishers(self) -> pl.Series:
+        """For each entity, its publisher or null."""
+        named = pl.Series([None] * len(self.entities), dtype=pl.String)
+        for records, first in zip(self.records, self.first_rows, strict=True):
+            named = named.scatter(records.publishers["row"] + first, records.publishers["value"])
+        return named
+
+    @property
+    def first_rows(self) -> list[int]:
+        return np.cumsum([0, *(len(records.ids) for records in self.records[:-1])]).tolist()
+
+
+def read_job(settings: Settings) -> Job:
+    with progress.stage("Reading"):
+        pairs = zip(settings.sources, settings.sides, strict=True)
+        read = [sources.read(source, side, settings.options) for source, side in pairs]
+    with progress.stage("Normalising"):
+        keyed = all(len(records.unique_keys) for records in read)
+        entities = Entities.concat(
+            [
+                Entities.parse(*_with_keys(records, side, keyed), settings.options, number == 1, settings.linking)
+                for number, (records, side) in enumerate(zip(read, settings.sides, strict=True))
+            ]
+        )
+    facts = [replace(records, values={}) for records in read]
+    return Job(settings, facts, entities, pl.DataFrame()).with_gold(settings.gold)
+
+
+def _with_keys(records: Records, side: Side, keyed: bool) -> tuple[Records, Side]:
+    """The values of inverse-functional properties are evidence like any identifier."""
+    if not keyed:
+        return records, side
+    values = records.values | {UNIQUE_KEY.name: records.unique_keys.select("row", "value").unique()}
+    return replace(records, values=values), replace(side, fields=side.fields | {UNIQUE_KEY.name: UNIQUE_KEY})

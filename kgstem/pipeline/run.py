@@ -1,0 +1,75 @@
+"""A run: a job with its scores, clusters and links."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from kgstem import progress, sources
+from kgstem.links import Links
+from kgstem.pipeline.job import Job, read_job
+from kgstem.pipeline.knowledge import gather_constraints
+from kgstem.pipeline.scoring import Scored, block, score
+from kgstem.pipeline.settings import Settings
+from kgstem.resolve import Constraints, Resolution, resolve
+
+
+@dataclass(frozen=True)
+class Run:
+    job: Job
+    scored: Scored
+    scores: np.ndarray
+    """The probability of each of `scored.pairs`."""
+    constraints: Constraints
+    node_ids: pl.Series
+    """The id behind each number in the constraints."""
+    resolution: Resolution
+
+    @cached_property
+    def links(self) -> Links:
+        settings, ids, pairs = self.job.settings, self.job.entities.ids, self.resolution.links
+        labelled = self.constraints.confirmed.find(pairs.left, pairs.right) >= 0
+        reason = pl.Series(["matched", "chained", "labelled"]).gather(np.where(labelled, 2, self.resolution.chained))
+        columns = {"source": ids.gather(pairs.left), "target": ids.gather(pairs.right)}
+        frame = pl.DataFrame(columns | {"score": self.resolution.scores.astype(float).round(4), "reason": reason})
+        provenance = dict(zip(("source", "target"), map(sources.describe, settings.sources), strict=False))
+        provenance |= {
+            "mapping": settings.mapping.text or settings.mapping.name,
+            "matcher": self.scored.matcher.name if settings.model else settings.matcher,
+            "threshold": f"{settings.policy.threshold:g}",
+            "model": self._model_name(),
+        }
+        return Links(frame, settings.predicate, provenance)
+
+    def _model_name(self) -> str:
+        options = self.job.settings.options
+        if "model" in options:
+            return Path(options["model"]).name
+        return f"trained on {len(self.job.labels)} labels" if len(self.job.labels) else "built in"
+
+
+def conclude(job: Job, scored: Scored) -> Run:
+    entities = job.entities
+    with progress.stage("Resolving"):
+        # Rounded, so that the last bits of arithmetic, which vary with chunks and processors, decide no tie.
+        scores = scored.matcher.decide(entities, scored.pairs, scored.assessed).astype(np.float64).round(5)
+        constraints, node_ids = gather_constraints(job)
+        capped = np.zeros(len(entities), bool)
+        for members in scored.blocked.candidates.capped:
+            capped[members] = True
+        sides = entities.is_target if entities.linking else None
+        resolution = resolve(scored.pairs, scores, constraints, job.settings.policy, len(entities), sides, capped)
+    return Run(job, scored, scores, constraints, node_ids, resolution)
+
+
+def run_job(job: Job) -> Run:
+    return conclude(job, score(job, block(job)))
+
+
+def execute(settings: Settings, need_iris: bool = False) -> Run:
+    job = read_job(settings)
+    if need_iris:
+        job.require_iris()
+    return run_job(job)

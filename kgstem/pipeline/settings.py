@@ -1,0 +1,101 @@
+"""A job's mapping and options, settled and checked before any long work."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from kgstem import sources
+from kgstem.errors import KgstemError
+from kgstem.fields import CLEANERS, COMPARATORS, KINDS
+from kgstem.links import LABELS, read_gold
+from kgstem.mapping import Mapping, MappingLike, Side, load_mapping, parse_mapping
+from kgstem.mapping.names import expand
+from kgstem.matching.choice import MATCHERS, check_matcher
+from kgstem.matching.stem import STACKERS
+from kgstem.matching.storage import SavedModel
+from kgstem.options import MatchOptions
+from kgstem.resolve import CARDINALITIES, Policy
+from kgstem.vocabulary import PREFIXES, SAME_AS
+
+CHOICES: dict[str, Collection[str]] = {
+    "kind": KINDS,
+    "cleaners": CLEANERS,
+    "comparator": COMPARATORS,
+    "matcher": MATCHERS,
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    sources: list[Any]
+    mapping: Mapping
+    options: MatchOptions
+    matcher: str
+    model: SavedModel | None
+    gold: pl.DataFrame
+    policy: Policy
+    predicate: str
+    inputs: list[Any]
+    """The sources as given, and the files that the options name."""
+
+    @property
+    def linking(self) -> bool:
+        return len(self.sources) == 2
+
+    @property
+    def sides(self) -> list[Side]:
+        return [self.mapping.source, self.mapping.target][: len(self.sources)]
+
+
+def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, options: MatchOptions) -> Settings:
+    options = _checked(cardinality, options)
+    inputs = [*given, mapping, options.get("gold"), options.get("model")]
+    model = SavedModel.read(options["model"]) if "model" in options else None
+    gold = read_gold(options["gold"]) if "gold" in options else LABELS.to_frame()
+    prefixes = sources.declared_prefixes(given)
+    predicate = expand(options.get("predicate", SAME_AS), PREFIXES | prefixes)
+
+    if mapping is not None:
+        chosen = load_mapping(mapping, CHOICES, prefixes)
+    elif stored := (model and model.mapping) or sources.stored_mapping(given[0]):
+        chosen = parse_mapping(stored, None, CHOICES, prefixes)
+    else:
+        from kgstem.inference import infer_mapping
+
+        given = [sources.open_source(source, options) for source in given]
+        chosen = infer_mapping(given, options)
+
+    matcher = options.get("matcher") or chosen.matcher or "stack"
+    if chosen.threshold is not None and options.get("matcher", chosen.matcher) == chosen.matcher and not model:
+        options.setdefault("threshold", chosen.threshold)
+    policy = Policy(options.get("threshold", 0.5), cardinality, options.get("max_cluster", 100))
+    if model:
+        model.check_fits(chosen.source.fields, options["model"])
+        policy = replace(policy, threshold=options.get("threshold", model.threshold))
+    else:
+        check_matcher(matcher, options)
+        if matcher.startswith("stem"):
+            policy = replace(policy, threshold=0.5)  # the option is the base matcher's threshold
+    return Settings(given, chosen, options, matcher, model, gold, policy, predicate, inputs)
+
+
+def _checked(cardinality: str, given: MatchOptions) -> MatchOptions:
+    options: Any = {name: value for name, value in given.items() if value is not None}
+    if unknown := sorted(set(options) - MatchOptions.__optional_keys__):
+        allowed = ", ".join(sorted(MatchOptions.__optional_keys__))
+        raise TypeError(f"There is no option `{unknown[0]}`. The options are {allowed}.")
+    if cardinality not in CARDINALITIES:
+        raise KgstemError(f"--cardinality is one of {', '.join(CARDINALITIES)}, not {cardinality}.")
+    if not 0 < options.get("threshold", 0.5) <= 1:
+        raise KgstemError(f"--threshold is above 0 and at most 1, not {options['threshold']}.")
+    if options.get("max_cluster", 2) < 2:
+        raise KgstemError(f"--max-cluster is at least 2, not {options['max_cluster']}.")
+    if options.get("stacker", "svm") not in STACKERS:
+        raise KgstemError(f"--stacker is one of {', '.join(STACKERS)}, not {options['stacker']}.")
+    if "model" in options and (
+        clash := [key for key in ("matcher", "votes", "amplitude", "stacker") if key in options]
+    ):
+        raise KgstemError(f"A model brings its own matcher, so leave out --{clash[0]} or --model.")
+    return options

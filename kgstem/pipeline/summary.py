@@ -1,0 +1,55 @@
+"""The few lines that end every run."""
+
+from collections import Counter
+
+import numpy as np
+
+from kgstem.pipeline.run import Run
+from kgstem.resolve import Outcome
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
+
+
+def summarise(run: Run) -> list[str]:
+    entities, resolution = run.job.entities, run.resolution
+    having = {name: int((column.lengths > 0).sum()) for name, column in entities.columns.items()}
+    skipped = sum((Counter(records.skipped) for records in run.job.records), Counter[str]())
+    sizes = np.bincount(resolution.cluster)
+    lines = {
+        "Entities": " and ".join(f"{len(records.ids):,}" for records in run.job.records),
+        "With": ", ".join(f"{name} {count:,}" for name, count in having.items()),
+        "Unreadable": _listed(entities.unreadable) or "none",
+        "Skipped": _listed(skipped),
+        "Candidates": f"{len(run.scored.blocked.candidates.pairs):,}",
+        "Capped": _capped(run.scored.blocked.candidates.capped),
+        "Conflicts": _conflicts(run),
+        "Held back": _held_back(resolution.held_back),
+        "Links": f"{len(resolution.links):,}",
+        "Clusters": f"{(sizes > 1).sum():,}" + (f", the largest of {sizes.max()}" if len(resolution.links) else ""),
+    }
+    return [f"{name:<11} {text}" for name, text in lines.items() if text]
+
+
+def _capped(blocks: list[np.ndarray]) -> str:
+    if not blocks:
+        return ""
+    members = len(np.unique(np.concatenate(blocks)))
+    return f"{len(blocks):,} blocks were too large to compare in full, for {members:,} entities"
+
+
+def _conflicts(run: Run) -> str:
+    pairs = run.scored.pairs
+    confirmed = run.constraints.confirmed.find(pairs.left, pairs.right) >= 0
+    overruled = np.flatnonzero(confirmed & (run.resolution.outcomes == Outcome.FORBIDDEN))
+    if not len(overruled):
+        return ""
+    a, b = (run.node_ids[int(rows[overruled[0]])] for rows in (pairs.left, pairs.right))
+    return f"{len(overruled):,} labelled matches contradict a known difference, which wins. One is {a} and {b}"
+
+
+def _held_back(sizes: list[int]) -> str:
+    if not sizes:
+        return ""
+    return f"{len(sizes):,} clusters are too large, up to {sizes[0]:,} members. --max-cluster raises the limit"

@@ -1,0 +1,112 @@
+"""Growing clusters link by link, strongest first, where a chain could be weak or break a constraint."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kgstem.blocking import Pairs
+from kgstem.resolve.constraints import Constraints
+
+
+@dataclass(eq=False)
+class _Group:
+    members: list[int]
+    enemies: dict[int, int] = field(default_factory=dict)
+    """What a member is known to differ from, and that member."""
+    tags: dict[str, int] = field(default_factory=dict)
+    targets: int = 0
+    capped: int = 0
+    support: dict["_Group", float] = field(default_factory=dict)
+    """The sum of scores with each other group."""
+
+
+class _Partition:
+    def __init__(self, nodes: list[int], constraints: Constraints) -> None:
+        self.of = {node: _Group([node]) for node in nodes}
+        for a, b in zip(constraints.different.left.tolist(), constraints.different.right.tolist(), strict=True):
+            if a in self.of and b in self.of:
+                self.of[a].enemies[b], self.of[b].enemies[a] = a, b
+        for row, tag in constraints.tags.filter(constraints.tags["row"].is_in(nodes)).sort("tag").iter_rows():
+            self.of[row].tags[tag] = row
+        self.clashing = defaultdict(list)
+        for tag, other in constraints.clashing_tags.sort("tag", "other").iter_rows():
+            self.clashing[tag].append(other)
+
+    def clash(self, a: int, b: int) -> tuple[int, int] | None:
+        """Two things known to differ that joining these two would make the same."""
+        small, large = sorted((self.of[a], self.of[b]), key=lambda group: len(group.members))
+        if small is large:
+            return None
+        for enemy, member in small.enemies.items():
+            if self.of[enemy] is large:
+                return member, enemy
+        for tag, member in small.tags.items():
+            for other in self.clashing[tag]:
+                if other in large.tags:
+                    return member, large.tags[other]
+        return None
+
+    def join(self, a: int, b: int) -> None:
+        small, large = sorted((self.of[a], self.of[b]), key=lambda group: len(group.members))
+        if small is large:
+            return
+        for member in small.members:
+            self.of[member] = large
+        large.members += small.members
+        large.enemies |= small.enemies
+        large.tags |= small.tags
+        large.targets += small.targets
+        large.capped += small.capped
+        for other, total in small.support.items():
+            del other.support[small]
+            if other is not large:
+                other.support[large] = large.support[other] = large.support.get(other, 0) + total
+
+
+class Merger:
+    def __init__(
+        self,
+        nodes: np.ndarray,
+        scored: Pairs,
+        scores: np.ndarray,
+        constraints: Constraints,
+        is_target: np.ndarray | None,
+        capped: np.ndarray,
+    ) -> None:
+        """`is_target` is given in a link job, where only pairs across the sides have scores."""
+        self.linking = is_target is not None
+        self.ours = _Partition(nodes.tolist(), constraints)
+        self.everyones = _Partition(nodes.tolist(), constraints) if len(constraints.same) else None
+        groups = self.ours.of
+        for a, b in zip(constraints.same.left.tolist(), constraints.same.right.tolist(), strict=True):
+            if self.everyones and a in groups:
+                self.everyones.join(a, b)
+        rows = nodes[nodes < len(capped)]
+        for row in rows[capped[rows]].tolist():
+            groups[row].capped = 1
+        for row in rows[is_target[rows]].tolist() if is_target is not None else []:
+            groups[row].targets = 1
+        for a, b, score in zip(scored.left.tolist(), scored.right.tolist(), scores.tolist(), strict=True):
+            groups[a].support[groups[b]] = groups[b].support[groups[a]] = score
+
+    def clash(self, a: int, b: int) -> tuple[int, int] | None:
+        return self.ours.clash(a, b) or (self.everyones.clash(a, b) if self.everyones else None)
+
+    def support(self, a: int, b: int) -> float:
+        """The mean score between the two clusters. A pair never compared counts as 0, unless a cap prevented it."""
+        one, two = self.ours.of[a], self.ours.of[b]
+        if one is two:
+            return 1
+        possible = len(one.members) * len(two.members)
+        if self.linking:
+            possible = one.targets * (len(two.members) - two.targets) + two.targets * (len(one.members) - one.targets)
+        return one.support[two] / max(possible - one.capped * two.capped, 1)
+
+    def join(self, a: int, b: int) -> None:
+        self.ours.join(a, b)
+        if self.everyones:
+            self.everyones.join(a, b)
+
+    def together(self, a: int, b: int) -> bool:
+        return self.ours.of[a] is self.ours.of[b]

@@ -1,0 +1,77 @@
+"""The result of `dedupe` and `link`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from kgstem.curation.outputs import check_not_input
+from kgstem.files import FilePath
+from kgstem.links import Links, to_graph, write_links
+from kgstem.pipeline.run import Run
+from kgstem.pipeline.summary import summarise
+
+if TYPE_CHECKING:
+    import rdflib
+
+    from kgstem.publishing import PublishReport
+
+
+@dataclass(frozen=True, repr=False)
+class LinkSet:
+    """Links with their scores, and the run that found them."""
+
+    run: Run
+    seconds: float
+
+    @property
+    def links(self) -> Links:
+        return self.run.links
+
+    def __len__(self) -> int:
+        return len(self.run.resolution.links)
+
+    def __repr__(self) -> str:
+        return f"<LinkSet of {len(self):,} links>"
+
+    def summary(self) -> str:
+        """What was read, compared and linked, as the command line prints it."""
+        return "\n".join([*summarise(self.run), f"Time        {self.seconds:.1f} s"])
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row per link: `source`, `target`, `score`, and `reason` (matched, chained or labelled)."""
+        return self.links.frame
+
+    def to_graph(self) -> "rdflib.Graph":
+        """One triple per link."""
+        return to_graph(self.links)
+
+    def clusters(self) -> list[list[str]]:
+        """The ids in each cluster of two or more."""
+        cluster = self.run.resolution.cluster
+        members = pl.DataFrame({"id": self.run.job.entities.ids, "cluster": cluster})
+        members = members.filter(np.bincount(cluster)[cluster] > 1)
+        return members.group_by("cluster", maintain_order=True).agg("id")["id"].to_list()
+
+    def write(self, path: FilePath | None) -> None:
+        """Write the format that the ending names, whole or not at all. With None, print the links."""
+        check_not_input(path, self.run.job.settings.inputs)
+        write_links(self.links, path)
+
+    def publish(
+        self,
+        to: FilePath,
+        *,
+        graph: str,
+        name: str = "default",
+        update_url: str | None = None,
+        dry_run: bool = False,
+        allow_removal: bool = False,
+    ) -> "PublishReport":
+        """Make the store's link set of this graph and name hold exactly these links."""
+        from kgstem.publishing import publish_links
+        from kgstem.sparql import job
+
+        with job(*self.run.job.settings.inputs, to, update_url):
+            return publish_links(self.links, to, graph, name, update_url, dry_run, allow_removal)

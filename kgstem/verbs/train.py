@@ -1,0 +1,42 @@
+from typing import Any, Unpack
+
+from kgstem import files, sparql
+from kgstem.curation.outputs import check_not_input
+from kgstem.errors import KgstemError
+from kgstem.mapping import MappingLike
+from kgstem.matching.storage import SavedModel
+from kgstem.options import MatchOptions
+from kgstem.pipeline.job import read_job
+from kgstem.pipeline.scoring import block, score
+from kgstem.pipeline.settings import settle
+from kgstem.pipeline.validation import Validation, validate
+
+
+def train(
+    source: Any,
+    target: Any = None,
+    mapping: MappingLike | None = None,
+    *,
+    output: files.FilePath,
+    cardinality: str = "n:m",
+    folds: int = 4,
+    **options: Unpack[MatchOptions],
+) -> Validation:
+    """Learn from `gold`, write a model for the option `model`, and return its cross-validation. `folds=0` skips that."""
+    if options.get("gold") is None:
+        raise KgstemError("Training needs labels. Give --gold FILE; `kgstem review` makes one.")
+    if refused := [name for name in ("model", "state", "scheduler") if options.get(name)]:
+        raise KgstemError(f"--{refused[0]} is for dedupe and link. Leave it out to train.")
+    if folds < 0 or folds == 1:
+        raise KgstemError(f"--folds is 0, or 2 or more, not {folds}.")
+    given = [source] if target is None else [source, target]
+    files.check_writable(output)
+    check_not_input(output, [*given, mapping, options["gold"]])
+    with sparql.job(*given):
+        settings = settle(given, mapping, cardinality, options)
+        job = read_job(settings)
+    blocked = block(job)
+    validation = validate(job, blocked, folds)
+    kinds = {name: field.kind for name, field in settings.mapping.source.fields.items()}
+    SavedModel(score(job, blocked).matcher, kinds, settings.mapping.text, settings.policy.threshold).write(output)
+    return validation

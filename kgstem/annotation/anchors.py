@@ -1,5 +1,7 @@
 """Anchors: how often each surface form was the text of a link to each entity."""
 
+import re
+
 import polars as pl
 
 from kgstem import progress
@@ -14,7 +16,7 @@ def read_anchors(path: FilePath, knowledge: KnowledgeBase) -> pl.DataFrame:
     """`exact`, `entity` and `links`. The file has no quoting: a quotation mark is part of the form."""
     cell = pl.col("cells").list
     lines = (
-        pl.DataFrame({"cells": read_text(path).split("\n")})
+        pl.DataFrame({"cells": re.split(r"\r\n?|\n", read_text(path))})
         .with_row_index("line", 1)
         .filter(pl.col("cells").str.contains(r"\S"))
         .with_columns(pl.col("cells").str.strip_chars_end().str.split("\t"))
@@ -22,7 +24,7 @@ def read_anchors(path: FilePath, knowledge: KnowledgeBase) -> pl.DataFrame:
             "line",
             exact=cell.first().str.strip_chars(),
             iri=cell.get(1, null_on_oob=True).str.strip_chars(" <>"),
-            links=cell.get(2, null_on_oob=True).str.strip_chars().cast(pl.UInt32, strict=False),
+            links=cell.get(2, null_on_oob=True).str.strip_chars().str.strip_suffix(".0").cast(pl.UInt32, strict=False),
             width=cell.len(),
         )
     )

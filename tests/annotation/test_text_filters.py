@@ -117,7 +117,7 @@ def test_a_thesaurus_has_its_concepts_as_entities(turtle):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('\ufeffAnchors\r\nform\tiri\tcount\r\n\r\n"Big Drum"\t<http://kb.example/a>\t7\t\r\n', None),
+        ('\ufeffAnchors\r\nform\tiri\tcount\r\n\r\n"Big Drum"\t<http://kb.example/a>\t7.0\t\r\n', None),
         ("Big Drum\thttp://kb.example/a\t7\nx\thttp://kb.example/a\tmany\n", "line 2"),
         ("x\thttp://kb.example/a\nBig Drum\thttp://kb.example/a\t7\n", "line 1"),
         ("Big Drum,http://kb.example/a,7\n", "tabs"),

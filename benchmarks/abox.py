@@ -101,7 +101,7 @@ def variant_rows(folder: Path) -> Iterator[Sequence[object]]:
             f"{mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})",
         )
     task = "oaei/spimbench"
-    options = {"classes": TASKS[task][0], "cardinality": "1:1", "ontologies": sorted((DATA / task).glob("*-ontology*"))}
+    options = {"classes": TASKS[task][0], "cardinality": "1:1", "ontologies": DATA / task / "source-ontology.nt.gz"}
     yield f"{task} with `--ontology`", align(files_of(task), reference_of(task), **options)[0].f1
     for task in list(TASKS)[:3]:
         counts, _ = align(files_of(task), reference_of(task), mapping="doremus", cardinality="1:1")

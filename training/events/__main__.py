@@ -1,0 +1,33 @@
+"""Rebuild the built-in event model from made listings: `python -m training.events`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kgstem.matching.bases import Effort
+from kgstem.matching.matcher import Examples
+from kgstem.matching.stack import Stack
+from training.events import make_listings
+from training.jobs import examples_from
+
+SIZES = (2, 4, 8, 15, 40, 40, 100, 100, 200, 400)
+CITIES = 260
+LABELS_PER_CITY = 500
+EFFORT = Effort(hidden=(48,), members=2, epochs=10, penalty=0.1, trees=100)
+
+
+def examples() -> Iterator[Examples]:
+    for seed in range(CITIES):
+        listings = make_listings(seed, SIZES[seed % len(SIZES)])
+        if len(listings) < 2:
+            continue
+        tables = [listings[::2], listings[1::2]] if seed % 7 == 6 and len(listings) > 20 else [listings]
+        job = examples_from(tables, "event", truth="event")
+        # A small file would otherwise count for nothing beside a large one.
+        job.labels[np.random.default_rng(seed).permutation(len(job.pairs)) >= LABELS_PER_CITY] = np.nan
+        if len(job.pairs):
+            yield job
+
+
+if __name__ == "__main__":
+    Stack.fit("event", examples(), EFFORT, across=True).save_as_built_in()

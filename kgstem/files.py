@@ -8,7 +8,7 @@ import os
 import shutil
 import uuid
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -86,6 +86,18 @@ def check_writable(path: FilePath) -> None:
         raise KgstemError(f"Cannot write {path}: the folder {target.parent} does not exist.")
     if not os.access(target.parent, os.W_OK):
         raise KgstemError(f"Cannot write {path}: no permission for the folder {target.parent}.")
+
+
+def check_not_input(output: FilePath | None, inputs: Iterable[object]) -> None:
+    """Inputs that are not files or folders, such as URLs and graphs, are passed over."""
+    if output is None:
+        return
+    target = Path(output).resolve()
+    for given in (Path(found) for found in inputs if isinstance(found, str | os.PathLike) and Path(found).exists()):
+        if target.exists() and target.samefile(given):
+            raise KgstemError(f"Cannot write {output}: it is the input {given}. Name another file.")
+        if target.is_relative_to(given.resolve()):
+            raise KgstemError(f"Cannot write {output}: it would become part of the input {given}. Write it elsewhere.")
 
 
 @contextmanager

@@ -1,4 +1,10 @@
-"""Namespaces: the prefixes that every mapping and option may use."""
+"""What an IRI is, and the prefixes that every mapping and option may use."""
+
+import re
+
+IRI_PATTERN = r'[A-Za-z][A-Za-z0-9+.\-]*:[^\x00-\x20<>"{}|^`\\\x7f-\x9f]*'
+"""An absolute IRI that is safe between < and >. Python and polars both read this pattern."""
+WHOLE_IRI = f"^{IRI_PATTERN}$"
 
 PREFIXES = {
     "dbo": "http://dbpedia.org/ontology/",
@@ -32,3 +38,7 @@ PREFIXES = {
 TYPE = PREFIXES["rdf"] + "type"
 SAME_AS = PREFIXES["owl"] + "sameAs"
 DIFFERENT_FROM = PREFIXES["owl"] + "differentFrom"
+
+
+def is_iri(text: str) -> bool:
+    return re.fullmatch(IRI_PATTERN, text) is not None

@@ -15,8 +15,7 @@ from kgstem.annotation.documents import Document
 from kgstem.annotation.rdf import write_nif
 from kgstem.errors import KgstemError
 from kgstem.links import Links, require_iris, write_links
-from kgstem.mapping.names import is_iri
-from kgstem.vocabulary import PREFIXES
+from kgstem.vocabulary import PREFIXES, is_iri
 
 if TYPE_CHECKING:
     from kgstem.publishing import PublishReport

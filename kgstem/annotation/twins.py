@@ -3,8 +3,8 @@
 import polars as pl
 
 from kgstem.annotation.tokens import spell
-from kgstem.fields.parsing.coordinates import parse_points
 from kgstem.links.components import components
+from kgstem.parsing.coordinates import parse_points
 from kgstem.sources.records import Records
 
 _NEAR_DEGREES = 0.002

@@ -62,7 +62,7 @@ class Index:
             keys = index_keys(self.entities, self.statistics) if keys is None else keys
             shares = -(-len(keys) // (_KEYS_PER_SHARE * CORES)) * CORES if len(keys) > 20_000 else 1
             parts = keys.with_columns(share=pl.col("key") % shares).partition_by("share")
-            jobs = [self.by_closeness, *(lambda part=part: self.by_keys(part) for part in parts)]  # type: ignore[misc]
+            jobs = [self.by_closeness, *(lambda part=part: self.by_keys(part) for part in parts)]
         _ = self._grids, self._pruner, self._names  # built once, before the threads need them
         found = Candidates.union([*in_threads(lambda job: job(), jobs), self.by_thresholds()])
         return Candidates(found.pairs[~too_far(self.entities, found.pairs)], found.capped)
@@ -107,7 +107,7 @@ class Index:
         allowed = sides[a] != sides[b] if self.entities.linking else True
         if self.wanted is not None:
             allowed = allowed & (self.wanted[a] | self.wanted[b])
-        return slice(None) if allowed is True else allowed
+        return allowed if isinstance(allowed, np.ndarray) else slice(None)
 
     @cached_property
     def _pruner(self) -> Pruner:

@@ -8,8 +8,8 @@ from typing import Any
 
 from kgstem import files, sparql
 from kgstem.cli.terminal import tell
-from kgstem.curation.outputs import check_not_input
 from kgstem.errors import KgstemError
+from kgstem.files import check_not_input
 from kgstem.links import check_output, needs_iris
 from kgstem.verbs.linkset import LinkSet
 from kgstem.verbs.matching import match

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 import polars as pl
 
-from kgstem.fields.parsing.times import DAY
 from kgstem.fields.statistics import Tallies
+from kgstem.parsing.times import DAY
 
 HOUR = 3600
 _MONTH = 30 * DAY

@@ -5,9 +5,9 @@ import polars as pl
 
 from kgstem.fields.kind import Dimension, Evidence, Glance, Kind, Rule
 from kgstem.fields.language.words import both_ways
-from kgstem.fields.parsing.coordinates import parse_points
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
+from kgstem.parsing.coordinates import parse_points
 
 EARTH_RADIUS = 6_371_009.0
 NEIGHBOURHOOD_METRES = 400

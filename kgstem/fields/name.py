@@ -1,5 +1,8 @@
 """The `name` kind: what a thing is called."""
 
+# Polars takes a series of patterns in `str.contains`, though its annotations do not say so.
+# mypy: disable-error-code="arg-type"
+
 import numpy as np
 import polars as pl
 from rapidfuzz import fuzz

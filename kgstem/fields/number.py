@@ -5,10 +5,10 @@ import polars as pl
 
 from kgstem.fields.cleaners import clean
 from kgstem.fields.kind import Evidence, Glance, Rule
-from kgstem.fields.parsing.numbers import parse_numbers
 from kgstem.fields.spans import Spans
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
+from kgstem.parsing.numbers import parse_numbers
 
 
 def _closeness(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -8,10 +8,10 @@ from kgstem.fields.cleaners import clean
 from kgstem.fields.clocks import HOUR, Clocks, apart, zone_explains, zone_terms, zone_unknown
 from kgstem.fields.kind import Dimension, Evidence, Glance, Rule
 from kgstem.fields.language.words import both_ways
-from kgstem.fields.parsing.times import DAY, parse_times
 from kgstem.fields.spans import Spans
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
+from kgstem.parsing.times import DAY, parse_times
 
 MAX_DAYS = 400
 

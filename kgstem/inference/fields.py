@@ -54,7 +54,7 @@ def _usable(profile: Profile, entities: int) -> bool:
 def _paired(
     surveys: list[Survey], samples: list[Sample], usable: list[dict[str, Profile]]
 ) -> list[tuple[Profile, ...]]:
-    """Each path once: those that an ontology equates, that agree in similar pairs, that share a name, that look alike."""
+    """Each path once: those that an ontology equates, that agree in similar pairs, share a name or look alike."""
     from kgstem.matching.selftaught import Described, guess_channels
 
     source, target = usable

@@ -13,7 +13,7 @@ from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.links.formats import FORMATS, Format, format_of
 from kgstem.links.model import LINKS, PAIR, REASONS, Links, conform
-from kgstem.links.text import IRI_PATTERN, is_iri
+from kgstem.vocabulary import WHOLE_IRI, is_iri
 
 if TYPE_CHECKING:
     import rdflib
@@ -100,7 +100,7 @@ def _without_oddities(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _first_non_iri(links: Links) -> str | None:
-    found = pl.concat([links.frame[side].filter(~links.frame[side].str.contains(IRI_PATTERN)) for side in PAIR])
+    found = pl.concat([links.frame[side].filter(~links.frame[side].str.contains(WHOLE_IRI)) for side in PAIR])
     return found[0] if len(found) else None
 
 

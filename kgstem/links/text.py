@@ -1,7 +1,6 @@
 """Columns as text in RDF files, and XML as elements."""
 
 import io
-import re
 from collections.abc import Iterator
 from typing import IO
 from xml.etree import ElementTree
@@ -10,13 +9,6 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath, reading
-
-IRI_PATTERN = r'^[A-Za-z][A-Za-z0-9+.\-]*:[^\x00-\x20<>"{}|^`\\\x7f-\x9f]*$'
-"""An absolute IRI that is safe between angle brackets."""
-
-
-def is_iri(text: str) -> bool:
-    return re.fullmatch(IRI_PATTERN, text) is not None
 
 
 def write_lines(frame: pl.DataFrame, stream: IO[bytes], *parts: str | pl.Expr) -> None:

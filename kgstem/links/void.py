@@ -4,9 +4,8 @@ import json
 
 from kgstem import __version__
 from kgstem.links.model import Links
-from kgstem.links.text import is_iri
 from kgstem.links.triples import KGSTEM, VERSION
-from kgstem.vocabulary import PREFIXES, TYPE
+from kgstem.vocabulary import PREFIXES, TYPE, is_iri
 
 _VOID, _XSD = PREFIXES["void"], PREFIXES["xsd"]
 

@@ -8,9 +8,9 @@ from kgstem.errors import KgstemError
 from kgstem.mapping.bbox import parse_bbox
 from kgstem.mapping.document import Document, Location
 from kgstem.mapping.model import Field, Mapping, Side
-from kgstem.mapping.names import expand, expand_class, is_iri, suggest
+from kgstem.mapping.names import expand, expand_class, suggest
 from kgstem.mapping.paths import Predicate, PropertyPath, any_of, parse_path
-from kgstem.vocabulary import PREFIXES
+from kgstem.vocabulary import PREFIXES, is_iri
 
 Choices = dict[str, Collection[str]]
 _NUMBERS = ("low", "high", "weight", "tolerance", "max_distance")

@@ -5,15 +5,9 @@ import re
 from collections.abc import Collection
 
 from kgstem.errors import KgstemError
-from kgstem.vocabulary import PREFIXES
+from kgstem.vocabulary import PREFIXES, is_iri
 
-IRI_PATTERN = r'[A-Za-z][A-Za-z0-9+.\-]*:[^\x00-\x20<>"{}|^`\\\x7f-\x9f]*'
-"""An absolute IRI that is safe between < and >. Python and polars both read this pattern."""
 _SCHEMES_WITHOUT_SLASHES = ("urn", "mailto", "tag", "tel", "info", "did", "doi", "file", "ark")
-
-
-def is_iri(text: str) -> bool:
-    return re.fullmatch(IRI_PATTERN, text) is not None
 
 
 def expand(name: str, prefixes: dict[str, str] = PREFIXES) -> str:

@@ -113,7 +113,7 @@ class Trees:
 
         settings = {"l2_regularization": 3.0, "max_features": 0.4, "early_stopping": False, "random_state": 0}
         boosted = HistGradientBoostingClassifier(max_iter=trees, max_depth=depth, learning_rate=rate, **settings)
-        boosted.fit(np.nan_to_num(features, nan=MISSING), labels, sample_weight=weights)
+        boosted.fit(np.nan_to_num(features, nan=float(MISSING)), labels, sample_weight=weights)
         # scikit-learn offers no public view of these trees; a test holds this copy to its predictions.
         nodes = [predictors[0].nodes for predictors in boosted._predictors]
         names = "left", "right", "feature_idx", "num_threshold", "value"
@@ -140,7 +140,7 @@ class Trees:
         result = np.zeros(len(features), np.float32)
         tree = np.arange(count, dtype=np.int32)
         for start in range(0, len(features), 512):
-            chunk = np.nan_to_num(features[start : start + 512], nan=MISSING).astype(np.float32, order="C")
+            chunk = np.nan_to_num(features[start : start + 512], nan=float(MISSING)).astype(np.float32, order="C")
             row = np.arange(len(chunk), dtype=np.int32)[:, None] * chunk.shape[1]
             node = np.zeros((len(chunk), count), np.int32)
             for _ in range(inner.bit_length()):

@@ -12,6 +12,7 @@ from kgstem.links import LABELS, orient
 from kgstem.mapping import Field, Side
 from kgstem.pipeline.settings import Settings
 from kgstem.sources import Records
+from kgstem.vocabulary import WHOLE_IRI
 
 UNIQUE_KEY = Field("unique key", "identifier")
 
@@ -34,7 +35,7 @@ class Job:
         return replace(self, labels=rows.filter(left != right))
 
     def require_iris(self) -> None:
-        plain = self.entities.ids.filter(~self.entities.ids.str.contains(r"^[A-Za-z][A-Za-z0-9+.-]*:[^ <>\"]*$"))
+        plain = self.entities.ids.filter(~self.entities.ids.str.contains(WHOLE_IRI))
         if len(plain):
             raise KgstemError(
                 f"RDF needs IRIs, and the id `{plain[0]}` is not one. "

@@ -16,6 +16,7 @@ import polars as pl
 from kgstem import __version__, progress
 from kgstem.errors import KgstemError
 from kgstem.mapping import Side
+from kgstem.parsing.coordinates import parse_points
 from kgstem.sources.records import GEO_VALUES, Records
 from kgstem.sparql import is_url, safe_url
 
@@ -32,8 +33,6 @@ def geocode(records: Records, side: Side, url: str) -> Records:
         raise KgstemError("--geocoder needs a mapping with a field of kind geo and one of kind address.")
     if not is_url(url) or urlsplit(url).username or urlsplit(url).query:
         raise KgstemError("--geocoder takes the plain URL of a Nominatim service, such as http://localhost:8080.")
-    from kgstem.fields.parsing.coordinates import parse_points
-
     located = records.values[geo]["row"].filter(parse_points(records.values[geo])["lat"].is_not_null())
     queries = _longest(records.values[address].filter(~pl.col("row").is_in(located.implode())))
     for postcode in [field.name for field in side.fields.values() if "postcode" in field.cleaners][:1]:

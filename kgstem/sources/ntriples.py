@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
-from kgstem.mapping.names import IRI_PATTERN
+from kgstem.vocabulary import IRI_PATTERN
 
 TRIPLES = pl.Schema(
     dict.fromkeys(("subject", "predicate", "object", "language", "datatype", "graph"), pl.String)

@@ -9,9 +9,9 @@ from typing import Any
 import polars as pl
 
 from kgstem.errors import KgstemError
-from kgstem.mapping.names import IRI_PATTERN
 from kgstem.options import ReadOptions
 from kgstem.sources.ntriples import TRIPLES
+from kgstem.vocabulary import IRI_PATTERN
 
 BATCH_TRIPLES = 100_000
 

@@ -12,6 +12,7 @@ from kgstem.mapping import Side
 from kgstem.mapping.bbox import parse_bbox
 from kgstem.mapping.names import expand, expand_class
 from kgstem.options import ReadOptions
+from kgstem.parsing.coordinates import parse_points
 from kgstem.sources.records import Records
 
 _Ids = TypeVar("_Ids", pl.Series, pl.Expr)
@@ -64,8 +65,6 @@ def within_bbox(records: Records, side: Side) -> Records:
     """The entities with a point in the side's box."""
     if not side.bbox:
         return records
-    from kgstem.fields.parsing.coordinates import parse_points
-
     west, south, east, north = side.bbox
     lon = pl.col("lon")
     along = lon.is_between(west, east) if west <= east else (lon >= west) | (lon <= east)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 import polars as pl
 
 from kgstem.mapping import Side
-from kgstem.mapping.names import is_iri
 from kgstem.mapping.paths import Inverse, PropertyPath, any_of, chain_of, steps_of
 from kgstem.sources.collection import field_paths
 from kgstem.sources.points import point_paths
@@ -18,7 +17,7 @@ from kgstem.sources.traversal import Step
 from kgstem.sparql.ledger import COMPANION
 from kgstem.sparql.paging import BATCH_IRIS, Select, count, select_all, select_iris
 from kgstem.sparql.terms import iri, literal, text_in, union, values
-from kgstem.vocabulary import PREFIXES
+from kgstem.vocabulary import PREFIXES, is_iri
 
 MAX_TEXTS = 100
 _XSD = PREFIXES["xsd"]

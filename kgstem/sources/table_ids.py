@@ -8,8 +8,9 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.mapping import Side
-from kgstem.mapping.names import IRI_PATTERN, suggest
+from kgstem.mapping.names import suggest
 from kgstem.sources.tables import Table, as_text
+from kgstem.vocabulary import WHOLE_IRI
 
 _ID_NAMES = ("id", "iri", "uri")
 _MEANT_AS_IRI = r"^(?:[A-Za-z][A-Za-z0-9+.\-]*://|urn:)"
@@ -55,7 +56,7 @@ def read_ids(table: Table, column: str, side: Side, skip_invalid: bool, skipped:
         ids = ids.str.replace(r"^<(.*)>$", "$1")
     if side.base:
         ids = ids.zip_with(ids.str.contains(_MEANT_AS_IRI).fill_null(True), side.base + _escaped(ids))
-    bad = ~ids.str.contains(f"^{IRI_PATTERN}$").fill_null(False)
+    bad = ~ids.str.contains(WHOLE_IRI).fill_null(False)
     if not bad.any():
         return ids
     empty = table.frame.select(pl.all_horizontal(pl.all().is_null())).to_series()

@@ -11,10 +11,11 @@ from pyoxigraph import RdfFormat
 
 from kgstem import files
 from kgstem.errors import KgstemError
-from kgstem.mapping.names import is_iri, local_name
+from kgstem.mapping.names import local_name
 from kgstem.sources.limits import MAX_NESTING, too_deep
 from kgstem.sources.ntriples import split_lines
 from kgstem.sources.syntaxes import BLOCK_BYTES, Block, reason
+from kgstem.vocabulary import is_iri
 
 IS_FACT = ~pl.col("text").str.contains(r"^\s*(#|$)|^\S+ \S+ <<\(")
 """Not a blank line, a comment, or a statement about a statement."""

@@ -8,16 +8,16 @@ import polars as pl
 
 from kgstem import sources
 from kgstem.curation import categories as thesauri
-from kgstem.curation.outputs import check_not_input
 from kgstem.curation.terms import check_rdf_output, node_term, read_terms, write_triples
 from kgstem.errors import KgstemError
-from kgstem.files import FilePath
+from kgstem.files import FilePath, check_not_input
 from kgstem.links import Links, read_links, require_iris
 from kgstem.links.model import PAIR
 from kgstem.mapping import Field, MappingLike, Side, load_mapping
 from kgstem.mapping.names import compact, expand
 from kgstem.mapping.paths import any_of, parse_path
 from kgstem.options import ReadOptions
+from kgstem.pipeline.settings import CHOICES
 
 SHOWN = 20
 
@@ -118,7 +118,7 @@ def categories(
 
 def _side(mapping: MappingLike | None, opened: sources.OpenSource) -> Side:
     """Only the category fields. The built-in mappings also read LODE's categories; the default, of any entity."""
-    loaded = load_mapping(mapping or "place", None, sources.declared_prefixes([opened]))
+    loaded = load_mapping(mapping or "place", CHOICES, sources.declared_prefixes([opened]))
     fields = {name: field for name, field in loaded.source.fields.items() if field.kind == "category"}
     if mapping in (None, "place", "event"):
         usual: Field = load_mapping("place").source.fields["category"]

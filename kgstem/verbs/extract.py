@@ -8,6 +8,7 @@ from kgstem.files import FilePath
 from kgstem.inference import infer_mapping
 from kgstem.mapping import MappingLike, load_mapping
 from kgstem.options import ReadOptions
+from kgstem.pipeline.settings import CHOICES
 from kgstem.sources.extracts import check_extract_path, write_extract
 
 
@@ -30,7 +31,7 @@ def extract(
     if mapping is None:
         chosen = infer_mapping([source], options)
     else:
-        chosen = load_mapping(mapping, None, sources.declared_prefixes([source]))
+        chosen = load_mapping(mapping, CHOICES, sources.declared_prefixes([source]))
     with progress.stage("Reading"):
         records = sources.read(source, getattr(chosen, side), options)
     write_extract(records, getattr(chosen, side), chosen.text, output)

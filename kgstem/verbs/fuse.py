@@ -10,15 +10,15 @@ import polars as pl
 from kgstem import sources
 from kgstem.curation.fusing import graphs, tables
 from kgstem.curation.fusing.clusters import Request
-from kgstem.curation.outputs import check_not_input
 from kgstem.curation.terms import check_rdf_output
 from kgstem.errors import KgstemError
-from kgstem.files import FilePath
+from kgstem.files import FilePath, check_not_input
 from kgstem.links import LinksLike, as_links
 from kgstem.links.model import PAIR
 from kgstem.links.triples import IDENTITY_PREDICATES
 from kgstem.mapping import MappingLike, load_mapping
 from kgstem.options import ReadOptions
+from kgstem.pipeline.settings import CHOICES
 from kgstem.sources.selection import listed
 
 
@@ -53,7 +53,7 @@ def fuse(
     if output and origins and Path(output).resolve() == Path(origins).resolve():
         raise KgstemError("--origins names the output. Leave it out to have both in one file.")
     prefixes = sources.declared_prefixes(opened)
-    mappings = [load_mapping(name, None, prefixes) for name in ([mapping] if mapping else ["event", "place"])]
+    mappings = [load_mapping(name, CHOICES, prefixes) for name in ([mapping] if mapping else ["event", "place"])]
     earlier = (tables if is_table else graphs).chosen_before(previous) if previous else pl.Series(dtype=pl.String)
     request = Request(pl.concat(map(_identities, link_sets)), rules or {}, listed(prefer), earlier)
     fused = (

@@ -1,8 +1,7 @@
 """Convert a Duke or Silk configuration."""
 
 from kgstem.curation.importing import Conversion, convert
-from kgstem.curation.outputs import check_not_input
-from kgstem.files import FilePath
+from kgstem.files import FilePath, check_not_input
 
 
 def import_config(config: FilePath, output: FilePath | None = None, *, interlink: str | None = None) -> Conversion:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from kgstem.curation.outputs import check_not_input
-from kgstem.files import FilePath
+from kgstem.files import FilePath, check_not_input
 from kgstem.links import Links, to_graph, write_links
 from kgstem.pipeline.run import Run
 from kgstem.pipeline.summary import summarise

@@ -1,8 +1,8 @@
 from typing import Any, Unpack
 
 from kgstem import files, sparql
-from kgstem.curation.outputs import check_not_input
 from kgstem.errors import KgstemError
+from kgstem.files import check_not_input
 from kgstem.mapping import MappingLike
 from kgstem.matching.storage import SavedModel
 from kgstem.options import MatchOptions
@@ -22,7 +22,7 @@ def train(
     folds: int = 4,
     **options: Unpack[MatchOptions],
 ) -> Validation:
-    """Learn from `gold`, write a model for the option `model`, and return its cross-validation. `folds=0` skips that."""
+    """Learn from `gold`, write a model for the option `model`, and return its cross-validation, unless `folds=0`."""
     if options.get("gold") is None:
         raise KgstemError("Training needs labels. Give --gold FILE; `kgstem review` makes one.")
     if refused := [name for name in ("model", "state", "scheduler") if options.get(name)]:

@@ -20,7 +20,7 @@ def command(
     **options: Any,
 ) -> None:
     """Show a source's classes, paths and keys, and suggest a mapping."""
-    from kgstem.curation.outputs import check_not_input
+    from kgstem.files import check_not_input
     from kgstem.verbs.inspect import inspect
 
     if output:

@@ -8,8 +8,8 @@ from kgstem.curation.fusing.routes import ends
 from kgstem.curation.terms import language_of, lexical
 from kgstem.errors import KgstemError
 from kgstem.fields.language.normalise import normalise
-from kgstem.fields.parsing.coordinates import parse_points
 from kgstem.mapping import Field
+from kgstem.parsing.coordinates import parse_points
 
 RULES = {
     "most-common": ["votes", "rank", "spellings", "length"],

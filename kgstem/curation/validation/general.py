@@ -9,8 +9,8 @@ from kgstem.curation.terms import to_rdflib
 from kgstem.curation.validation.columns import FAILURES
 from kgstem.curation.validation.shapes import Shapes
 from kgstem.errors import KgstemError
-from kgstem.links.text import is_iri
 from kgstem.mapping.names import local_name
+from kgstem.vocabulary import is_iri
 
 
 def check_offline(shapes: Shapes) -> None:

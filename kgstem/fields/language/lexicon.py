@@ -17,7 +17,8 @@ SHORT_FORMS = {
 
 FILLERS = """
 the and of at in on by le la les de du des et el los las del il di der die das und
-inc llc llp ltd limited pte plc corp corporation incorporated co company gmbh sarl sas sdn bhd 有限公司 有限责任公司 公司
+inc llc llp ltd limited pte plc corp corporation incorporated co company gmbh sarl sas sdn bhd
+有限公司 有限责任公司 公司
 """.split()
 """Left out: they come and go without changing what is named."""
 
@@ -29,7 +30,8 @@ SORTS = {
         cafe cafes coffee espresso tea bakery bakeries boulangerie patisserie pastry bagels dessert desserts ice cream
         juice bar bars pub pubs tavern lounge lounges saloon taproom brewery breweries brewing nightclub cocktail
         餐厅 饭店 酒楼 火锅 烧烤 咖啡 面馆 小吃 酒吧 菜馆 美食 蛋糕 料理""",
-    "lodging": "hotel hotels inn motel hostel hostels suites resort resorts lodge albergo guesthouse 酒店 宾馆 旅馆 客栈",
+    "lodging": """hotel hotels inn motel hostel hostels suites resort resorts lodge albergo guesthouse
+        酒店 宾馆 旅馆 客栈""",
     "shop": """shop shops store stores boutique outlet market supermarket supermarche grocery convenience mart minimart
         clothes clothing fashion shoes shoe jewelry jewelers books bookstore furniture hardware florist florists
         gifts gift electronics liquor wine supply 超市 商店 便利店 专卖店""",
@@ -39,7 +41,8 @@ SORTS = {
     "money": "bank banks banque banco credit insurance financial 银行 支行 保险",
     "school": """school schools ecole schule escuela college colleges univ universite academy lycee elementary primary
         secondary kindergarten preschool institute campus 学校 大学 学院 中学 小学 幼儿园""",
-    "worship": "church churches eglise kirche iglesia chiesa chapel cathedral temple mosque masjid synagogue worship 教堂",
+    "worship": """church churches eglise kirche iglesia chiesa chapel cathedral temple mosque masjid synagogue worship
+        教堂""",
     "culture": """museum museums musee museo gallery galleries galerie theater theatres teatro cinema cinemas
         博物馆 美术馆 影城 剧院""",
     "library": "library libraries bibliotheque biblioteca 图书馆",

@@ -10,9 +10,9 @@ from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.links import triples
 from kgstem.links.model import STATEMENTS, Links
-from kgstem.links.text import is_iri, local_tag, score_text, write_lines, xml_elements
+from kgstem.links.text import local_tag, score_text, write_lines, xml_elements
 from kgstem.progress import note
-from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS
+from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS, is_iri
 
 NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 _SAME = {"=", "equivalence", "equivalent", "sameas", "owl:sameas"}

@@ -49,7 +49,8 @@ def find_spellings(words: pl.Series, uses: pl.Series) -> pl.DataFrame:
 def list_terms(values: pl.Series, words: pl.Series, spellings: pl.DataFrame) -> pl.DataFrame:
     """`item`, a value's place in the series, with each `term` of that value.
 
-    A term is a word, its usual spelling, a stem (`sonat*`), a number, a number with the word before it (`op 15`) or a whole value.
+    A term is a word, its usual spelling, a stem (`sonat*`), a number, a number with the word before it (`op 15`)
+    or a whole value.
     """
     items = pl.DataFrame({"value": values, "word": words}).with_row_index("item")
     word = pl.col("word")

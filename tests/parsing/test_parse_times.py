@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgstem.errors import KgstemError
-from kgstem.fields.parsing.times import DAY, parse_times
+from kgstem.parsing.times import DAY, parse_times
 
 
 def parse(*values, order=None):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgstem.fields.parsing.numbers import parse_numbers
+from kgstem.parsing.numbers import parse_numbers
 
 
 def parse(values):

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.errors import KgstemError
-from kgstem.fields.parsing.typed_times import PARTS, typed_parts
+from kgstem.parsing.typed_times import PARTS, typed_parts
 
 DAY = 86_400
 _ISO = (

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgstem import progress
-from kgstem.fields.parsing.coordinates import parse_points
+from kgstem.parsing.coordinates import parse_points
 from kgstem.sources.records import GEO_VALUES
 
 EPSG = "http://www.opengis.net/def/crs/EPSG/0/"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 from kgstem import progress
-from kgstem.fields.parsing.wkt import UnknownCrs, is_geometry, representative_point
+from kgstem.parsing.wkt import UnknownCrs, is_geometry, representative_point
 
 _CRS84 = "<http://www.opengis.net/def/crs/OGC/1.3/CRS84> "
 _EPSG_4326 = "<http://www.opengis.net/def/crs/EPSG/0/4326> "

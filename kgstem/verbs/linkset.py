@@ -14,6 +14,7 @@ from kgstem.pipeline.summary import summarise
 if TYPE_CHECKING:
     import rdflib
 
+    from kgstem.explanation import Explanation
     from kgstem.publishing import PublishReport
 
 
@@ -34,6 +35,11 @@ class LinkSet:
     def __repr__(self) -> str:
         return f"<LinkSet of {len(self):,} links>"
 
+    def _repr_html_(self) -> str:
+        from kgstem.reporting import links_table
+
+        return links_table(self.run)
+
     def summary(self) -> str:
         """What was read, compared and linked, as the command line prints it."""
         return "\n".join([*summarise(self.run), f"Time        {self.seconds:.1f} s"])
@@ -52,6 +58,19 @@ class LinkSet:
         members = pl.DataFrame({"id": self.run.job.entities.ids, "cluster": cluster})
         members = members.filter(np.bincount(cluster)[cluster] > 1)
         return members.group_by("cluster", maintain_order=True).agg("id")["id"].to_list()
+
+    def explain(self, a: str, b: str) -> "Explanation":
+        """Any two entities side by side, what each field did to their score, and why they are linked or not."""
+        from kgstem.explanation import explain_ids
+
+        return explain_ids(self.run, str(a), str(b))
+
+    def report(self, path: FilePath, *, gold: FilePath | None = None) -> None:
+        """Write one self-contained HTML page. `gold` holds labels to measure the links against, not to learn from."""
+        from kgstem.reporting import write_report
+
+        check_not_input(path, [*self.run.job.settings.inputs, gold])
+        write_report(self.run, path, gold)
 
     def write(self, path: FilePath | None) -> None:
         """Write the format that the ending names, whole or not at all. With None, print the links."""

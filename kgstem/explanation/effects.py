@@ -1,0 +1,52 @@
+"""What each field does to a score: the pair is scored alone, with and without it. This works for any matcher."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from kgstem.blocking import Pairs
+from kgstem.explanation.profiles import short_paths
+from kgstem.fields.entities import Entities
+from kgstem.matching.comparison import Comparison
+from kgstem.matching.generic import Generic, describe_sides
+from kgstem.matching.tuned import Tuned
+from kgstem.pipeline.run import Run
+
+
+@dataclass(frozen=True)
+class Effects:
+    alone: np.ndarray
+    """Each pair's score if it had no rival."""
+    without: dict[str, np.ndarray]
+    """By field, that score if neither entity had the field."""
+
+
+def field_effects(run: Run, left: np.ndarray, right: np.ndarray) -> Effects:
+    entities, matcher = _copies(run, left, right), run.scored.matcher
+    pairs = Pairs.of(np.arange(len(left)), len(left) + np.arange(len(left)))
+
+    def score(entities: Entities) -> np.ndarray:
+        assessed = matcher.assess(Comparison(entities, run.scored.blocked.statistics, pairs))
+        return matcher.decide(entities, pairs, assessed).astype(np.float64)
+
+    return Effects(score(entities), {name: score(entities.without(name)) for name in entities.columns})
+
+
+def path_effects(run: Run, left: int, right: int) -> dict[str, float]:
+    """The parts of the self-taught matcher's log-odds, largest first, since one field may hold all that it read."""
+    matcher = run.scored.matcher
+    matcher = matcher.prior if isinstance(matcher, Tuned) else matcher
+    if not isinstance(matcher, Generic) or matcher.lesson is None:
+        return {}
+    sides = describe_sides(_copies(run, np.array([left]), np.array([right])))
+    parts = matcher.lesson.model.reasons(sides, 0, 2 - len(sides))
+    terms = pl.DataFrame({"name": short_paths(pl.Series(list(parts), dtype=pl.String)), "part": list(parts.values())})
+    terms = terms.group_by("name", maintain_order=True).sum()
+    return dict(terms.sort(-pl.col("part").abs(), maintain_order=True).rows())
+
+
+def _copies(run: Run, left: np.ndarray, right: np.ndarray) -> Entities:
+    """Each pair has entities of its own, so that no pair is another's rival."""
+    entities = run.job.entities.take(np.concatenate([left, right]))
+    return replace(entities, is_target=np.repeat([False, entities.linking], len(left)))

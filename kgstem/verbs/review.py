@@ -1,0 +1,50 @@
+from typing import Any, Unpack
+
+from kgstem import progress
+from kgstem.annotation import holds_annotations
+from kgstem.errors import KgstemError
+from kgstem.mapping import MappingLike
+from kgstem.options import MatchOptions, ReadOptions
+from kgstem.reviewing import open_session, retraining
+from kgstem.web import review as pairs
+from kgstem.web.server import LOOPBACK, create_app, listen, run
+
+
+def review(
+    source: Any,
+    target: Any = None,
+    mapping: MappingLike | None = None,
+    *,
+    cardinality: str = "n:m",
+    docs: Any = None,
+    host: str = LOOPBACK,
+    port: int = 8765,
+    tiles: str = pairs.OPEN_STREET_MAP,
+    **options: Unpack[MatchOptions],
+) -> None:
+    """Serve a page for deciding pairs, until Ctrl-C. Each decision is saved in `gold`, a .csv file that may be new.
+
+    If the source is a .jsonl file of annotations, the page is for judging those in their `docs`.
+    """
+    images = [pairs.tile_origin(tiles)]
+    listen(host, port).close()  # A taken port is refused before the long work.
+    gold = options.pop("gold", None)
+    if holds_annotations(source):
+        from kgstem.web import annotations
+
+        model = options.pop("model", None)
+        if target is not None or options.keys() & (MatchOptions.__optional_keys__ - ReadOptions.__optional_keys__):
+            raise KgstemError("Annotations are reviewed with --docs, --gold and --model. Leave out what is for links.")
+        routes = annotations.router(source, docs=docs, judgements=gold, model=model, mapping=mapping, options=options)
+        return run(create_app(routes, host=host), "Review", host=host, port=port)
+
+    if docs is not None:
+        raise KgstemError("--docs is for a .jsonl file of annotations. Leave it out to review links.")
+    if gold is None:
+        raise KgstemError("Give --gold FILE.csv, where the decisions are saved. It may be a new file.")
+    if refused := [name for name in ("state", "scheduler") if options.get(name)]:
+        raise KgstemError(f"--{refused[0]} is for dedupe and link. Leave it out to review.")
+    session = open_session([source] if target is None else [source, target], mapping, gold, cardinality, options)
+    progress.note(f"Decisions are kept in {gold}.")
+    with retraining(session):
+        return run(create_app(pairs.router(session, tiles), host=host, images=images), "Review", host=host, port=port)

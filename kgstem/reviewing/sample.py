@@ -73,4 +73,4 @@ def _share(hits: np.ndarray, weights: np.ndarray) -> Share | None:
         return None
     value = float(np.average(hits, weights=weights))
     worth = round(weights.sum() ** 2 / (weights**2).sum())  # Kish's effective sample size
-    return Share(value, *wilson_interval(value * worth, worth))  # type: ignore[arg-type]
+    return Share(value, *wilson_interval(value * worth, worth))

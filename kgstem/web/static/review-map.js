@@ -1,5 +1,5 @@
 // Positions in Web Mercator, so that map tiles line up with them when they are turned on.
-const [WIDTH, HEIGHT, TILE, MAX_ZOOM] = [420, 340, 256, 18];
+const [WIDTH, HEIGHT, TILE, MAX_TILE_ZOOM, MAX_ZOOM] = [420, 400, 256, 19, 20];
 const EQUATOR_METRES = 40_075_017;
 
 function shape(tag, attributes = {}, ...children) {
@@ -28,12 +28,13 @@ function frame(points) {
   return { zoom, size, left, top, place: (point) => [unit(point)[0] * size - left, unit(point)[1] * size - top] };
 }
 
-function* tiles(address, { zoom, left, top }) {
-  const count = 2 ** zoom;
-  for (let x = Math.floor(left / TILE); x * TILE < left + WIDTH; x++) {
-    for (let y = Math.max(0, Math.floor(top / TILE)); y * TILE < top + HEIGHT && y < count; y++) {
-      const href = address.replace("{z}", zoom).replace("{x}", (x + count) % count).replace("{y}", y);
-      yield shape("image", { href, x: x * TILE - left, y: y * TILE - top, width: TILE, height: TILE });
+function* tiles(address, { zoom, size, left, top }) {
+  const z = Math.min(zoom, MAX_TILE_ZOOM);
+  const [count, side] = [2 ** z, size / 2 ** z];
+  for (let x = Math.floor(left / side); x * side < left + WIDTH; x++) {
+    for (let y = Math.max(0, Math.floor(top / side)); y * side < top + HEIGHT && y < count; y++) {
+      const href = address.replace("{z}", z).replace("{x}", (x + count) % count).replace("{y}", y);
+      yield shape("image", { href, x: x * side - left, y: y * side - top, width: side, height: side });
     }
   }
 }
@@ -83,7 +84,7 @@ export function drawMap(svg, { points, others, metres }, labels, tileAddress) {
   const isPair = labels.size === 2;
   svg.replaceChildren(
     ...(tileAddress ? tiles(tileAddress, view) : [grid(step / perPixel)]),
-    ...neighbours(others, view, spots.flatMap(([x, y]) => [[x - 26, y - 24, 52], [x - 20, y - 6, 40]])),
+    ...neighbours(others, view, spots.flatMap(([x, y]) => [[x - 26, y - 24, 52], [x - 6, y - 6, 12]])),
     shape("polyline", { class: "between", points: isPair ? spots.join(" ") : "" }),
     ...points.map((point, at) => pin(spots[at], labels.get(point.row), lean(at), labels.get(point.row) === "B")),
     shape("text", { class: "apart", x: 14, y: 26 },

@@ -21,11 +21,9 @@ const alone = (action) => async () => {
   }
 };
 
-function cell(values) {
-  const piece = ([text, differs]) => (differs ? element("mark", {}, text) : text);
-  const lines = values.map((pieces) => element("div", { dir: "auto" }, ...pieces.map(piece)));
-  return element("td", {}, ...(lines.length ? lines : [element("span", { className: "muted" }, "–")]));
-}
+const piece = ([text, differs]) => (differs ? element("mark", {}, text) : text);
+const lines = (values) => values.map((pieces) => element("div", { dir: "auto" }, ...pieces.map(piece)));
+const cell = (values) => element("td", {}, ...(values.length ? lines(values) : ["–"]));
 
 function identity({ id }, ...before) {
   const link = { href: id, target: "_blank", rel: "noreferrer" };
@@ -79,15 +77,13 @@ function showCluster(cluster) {
   $("no-cluster").hidden = !!cluster;
   showTab("clusters");
   if (!cluster) return;
-  const { members, fields } = cluster;
-  const tick = (member, at) => element("label", {}, element("input", { type: "checkbox", ariaLabel: member.id }), badge(at + 1));
-  $("members").replaceChildren(
-    row(heading(), ...fields.map((field) => heading(field.name))),
-    ...members.flatMap((member, at) => [
-      row(heading(tick(member, at)), ...fields.map((field) => cell(field.sides[at]))),
-      row(heading(), element("td", { colSpan: fields.length }, identity(member))),
-    ]),
-  );
+  const entry = (member, at) => {
+    const present = cluster.fields.filter((field) => field.sides[at].length);
+    const values = present.map((field) => element("div", { title: field.name }, ...lines(field.sides[at])));
+    const details = element("div", { className: "values" }, ...values, identity(member));
+    return element("label", {}, element("input", { type: "checkbox" }), badge(at + 1), details);
+  };
+  $("members").replaceChildren(...cluster.members.map(entry));
   offerSplit();
 }
 

@@ -1,0 +1,96 @@
+"""Review: what reviewed pairs are worth against random labels, and how soon the next pair comes."""
+
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean, median
+
+import httpx
+import polars as pl
+
+from benchmarks.common import made_city, print_table
+from benchmarks.places import PLACES, left_out
+from kgstem.evaluation import score_links
+from kgstem.links import read_gold
+from kgstem.pipeline.run import conclude
+from kgstem.pipeline.scoring import score
+from kgstem.reviewing import Session, open_session
+from training.places.labelled import sources_of
+
+SETS = ("pit-osm-fsq", "sin-osm-yelp")
+REVIEWED, RANDOM = (0, 25, 50, 100, 200), (100, 200, 500)
+RETRAIN_EVERY = 25
+DRAWS = 3
+DECISIONS = 200
+
+
+def answers_from(gold: pl.DataFrame) -> dict[frozenset[str], bool]:
+    return {frozenset(pair): match for *pair, match in gold.rows()}
+
+
+def simulate(session: Session, known: pl.DataFrame, count: int) -> pl.DataFrame:
+    """The first labels of a reviewer who knows only these. The rest get "unsure", which is not counted."""
+    answers, ids, given = answers_from(known), session.entities.ids, 0
+    while given < count and (question := session.next()):
+        same = answers.get(frozenset((ids[question.left], ids[question.right])))
+        session.decide(question.left, question.right, same)
+        given += same is not None
+        if same is not None and given % RETRAIN_EVERY == 0 and given < count:
+            session.retrain()
+    return session.file.read().drop_nulls("match")
+
+
+def learning_curve(name: str, folder: Path, split: str = "test") -> tuple:
+    train, held_out = (read_gold(PLACES / name / f"{part}.csv") for part in ("train", split))
+    with left_out(name.split("-")[0]):
+        session = open_session(sources_of(name), "place", folder / f"{name}.csv", "n:m", {})
+
+    def f1(labels: pl.DataFrame) -> float:
+        job = session.learner.job.with_gold(labels)
+        return score_links(conclude(job, score(job, session.learner.blocked)).links.frame, held_out).f1
+
+    reviewed = simulate(session, train, max(REVIEWED))
+    randomly = (mean(f1(train.sample(count, seed=seed)) for seed in range(DRAWS)) for count in RANDOM)
+    return f"`{name}`", *(f1(reviewed.head(count)) for count in REVIEWED), *randomly
+
+
+def latencies(folder: Path) -> Iterator[tuple]:
+    """Over HTTP, from sending a decision to having the next pair, so with the decision's write to disk."""
+    city = made_city()
+    answers = answers_from(read_gold(city / "gold.csv"))
+    arguments = ["review", city / "places.parquet", "-m", "place", "--gold", folder / "city.csv", "--port", "0"]
+    with subprocess.Popen([sys.executable, "-m", "kgstem", *arguments], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(found[0] for line in server.stderr if (found := re.search(r"http://127\S+", line)))
+            with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+                reply, times = client.get("/api/next").json(), []
+                for _ in range(DECISIONS):
+                    time.sleep(0.1)
+                    pair, started = reply["pair"]["members"], time.perf_counter()
+                    same = answers.get(frozenset(member["id"] for member in pair), False)
+                    reply = client.post("/api/decision", json={"pair": pair, "same": same}).raise_for_status().json()
+                    times.append(round(1000 * (time.perf_counter() - started)))
+                started = time.perf_counter()
+                while (status := client.get("/api/status").json())["learning"]:
+                    time.sleep(0.2)
+                assert status["problem"] is None, status["problem"]
+        finally:
+            server.terminate()
+    yield DECISIONS, f"{median(times):.0f} ms", f"{max(times)} ms", f"{time.perf_counter() - started:.0f} s"
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        header = ("Data", *(f"{count} reviewed" for count in REVIEWED), *(f"{count} random" for count in RANDOM))
+        title = f"Review: F1 by labels, city left out of the built-in model; random is the mean of {DRAWS} draws"
+        print_table(title, header, (learning_curve(name, Path(folder)) for name in SETS))
+        header = ("Decisions", "Median", "Slowest", "Model up to date after")
+        print_table("Review: the next pair on the made city, while retraining", header, latencies(Path(folder)))
+
+
+if __name__ == "__main__":
+    main()

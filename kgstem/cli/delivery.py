@@ -77,6 +77,6 @@ def _shown(store: str) -> str:
 def match_and_deliver(given: list[str], mapping: str | None, cardinality: str, options: Any) -> None:
     delivery = Delivery(**{field.name: options.pop(field.name) for field in fields(Delivery) if field.name in options})
     with sparql.job(*given, delivery.publish, delivery.update_url):
-        delivery.check([*given, mapping, options.get("gold"), options.get("model")])
+        delivery.check([*given, mapping, *(options.get(name) for name in ("gold", "model", "state"))])
         need_iris = needs_iris(delivery.output) or delivery.publish is not None
         delivery.deliver(match(given, mapping, cardinality, options, need_iris))

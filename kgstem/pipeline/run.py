@@ -26,6 +26,8 @@ class Run:
     node_ids: pl.Series
     """The id behind each number in the constraints."""
     resolution: Resolution
+    cluster_numbers: np.ndarray | None = None
+    """With --state: for each entity, the lasting number of its cluster; 0 if it is in none."""
 
     @cached_property
     def links(self) -> Links:
@@ -34,6 +36,8 @@ class Run:
         reason = pl.Series(["matched", "chained", "labelled"]).gather(np.where(labelled, 2, self.resolution.chained))
         columns = {"source": ids.gather(pairs.left), "target": ids.gather(pairs.right)}
         frame = pl.DataFrame(columns | {"score": self.resolution.scores.astype(float).round(4), "reason": reason})
+        if self.cluster_numbers is not None:
+            frame = frame.with_columns(cluster=self.cluster_numbers[pairs.left])
         provenance = dict(zip(("source", "target"), map(sources.describe, settings.sources), strict=False))
         provenance |= {
             "mapping": settings.mapping.text or settings.mapping.name,

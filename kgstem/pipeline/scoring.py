@@ -7,9 +7,12 @@ import numpy as np
 from kgstem import progress
 from kgstem.blocking import Candidates, Pairs
 from kgstem.fields.statistics import Statistics
-from kgstem.matching.choice import MATCHERS
+from kgstem.matching.choice import MATCHERS, built_in_for
+from kgstem.matching.generic import Generic
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
+from kgstem.matching.tuned import Tuned
 from kgstem.pipeline.job import Job
+from kgstem.pipeline.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,14 @@ def first_matcher(job: Job) -> Matcher:
     return matcher.adapt(job.entities, settings.policy.cardinality)
 
 
+def is_self_taught(settings: Settings) -> bool:
+    """Such a matcher learns from all entities at once, so its work cannot be split among nights or machines."""
+    if settings.model:
+        matcher = settings.model.matcher
+        return isinstance(matcher.prior if isinstance(matcher, Tuned) else matcher, Generic)
+    return settings.matcher == "stack" and built_in_for(settings.mapping.source.fields) is None
+
+
 def block(job: Job) -> Blocked:
     with progress.stage("Counting"):
         statistics = job.entities.statistics()
@@ -53,12 +64,18 @@ def examples_of(job: Job, blocked: Blocked) -> Examples:
     return Examples(job.entities, blocked.statistics, pairs, labels)
 
 
+def learn(job: Job, blocked: Blocked, examples: Examples) -> Matcher:
+    """From the job's labels, unless it has a saved model."""
+    if not len(job.labels) or job.settings.model:
+        return blocked.matcher
+    with progress.stage("Learning"):
+        return MATCHERS[job.settings.matcher][1](blocked.matcher, examples, job.settings.options)
+
+
 def score(job: Job, blocked: Blocked) -> Scored:
-    """Learn from the job's labels, unless it has a saved model, and assess every pair."""
-    examples, matcher = examples_of(job, blocked), blocked.matcher
-    if len(job.labels) and not job.settings.model:
-        with progress.stage("Learning"):
-            matcher = MATCHERS[job.settings.matcher][1](matcher, examples, job.settings.options)
+    """Learn, and assess every pair."""
+    examples = examples_of(job, blocked)
+    matcher = learn(job, blocked, examples)
     with progress.stage("Scoring") as advance:
         assessed = in_chunks(matcher.assess, job.entities, blocked.statistics, examples.pairs, advance)
     return Scored(blocked, matcher, examples.pairs, assessed)

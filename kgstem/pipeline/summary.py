@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 
+from kgstem.fields.entities import Entities
+from kgstem.pipeline.deferred import DeferredColumns
 from kgstem.pipeline.run import Run
 from kgstem.resolve import Outcome
 
@@ -12,14 +14,20 @@ def _listed(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
 
 
+def having(entities: Entities) -> dict[str, int]:
+    """For each field, how many entities have a value."""
+    if isinstance(entities.columns, DeferredColumns):
+        return entities.columns.having
+    return {name: int((column.lengths > 0).sum()) for name, column in entities.columns.items()}
+
+
 def summarise(run: Run) -> list[str]:
     entities, resolution = run.job.entities, run.resolution
-    having = {name: int((column.lengths > 0).sum()) for name, column in entities.columns.items()}
     skipped = sum((Counter(records.skipped) for records in run.job.records), Counter[str]())
     sizes = np.bincount(resolution.cluster)
     lines = {
         "Entities": " and ".join(f"{len(records.ids):,}" for records in run.job.records),
-        "With": ", ".join(f"{name} {count:,}" for name, count in having.items()),
+        "With": ", ".join(f"{name} {count:,}" for name, count in having(entities).items()),
         "Unreadable": _listed(entities.unreadable) or "none",
         "Skipped": _listed(skipped),
         "Candidates": f"{len(run.scored.blocked.candidates.pairs):,}",

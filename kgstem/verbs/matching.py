@@ -6,8 +6,8 @@ from typing import Any
 from kgstem import sparql
 from kgstem.mapping import MappingLike
 from kgstem.options import MatchOptions
-from kgstem.pipeline.run import execute
 from kgstem.pipeline.settings import settle
+from kgstem.pipeline.ways import execute_as_asked
 from kgstem.verbs.linkset import LinkSet
 
 
@@ -16,5 +16,5 @@ def match(
 ) -> LinkSet:
     started = time.perf_counter()
     with sparql.job(*given):
-        run = execute(settle(given, mapping, cardinality, options), need_iris)
+        run = execute_as_asked(settle(given, mapping, cardinality, options), need_iris)
     return LinkSet(run, time.perf_counter() - started)

@@ -1,0 +1,108 @@
+"""Tasks on a Dask cluster, with its failures as errors that a user can act on."""
+
+import operator
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+from uuid import uuid4
+
+from kgstem.errors import KgstemError
+from kgstem.pipeline.environment import environment
+
+PATIENCE = 10
+"""Seconds to wait for the scheduler to answer."""
+WORKER_PATIENCE = 60
+"""Seconds to wait while the cluster has no worker at all."""
+_NO_NAGGING = {"distributed.admin.large-graph-warning-threshold": "1TB"}
+
+Future = Any
+
+
+class Cluster:
+    def __init__(self, client: Any, address: str) -> None:
+        self.client, self.address = client, address
+        self._environment = environment()
+
+    def workers(self) -> int:
+        """How many there are, as soon as there is one."""
+        deadline = time.monotonic() + WORKER_PATIENCE
+        while not (count := len(self.client.nthreads())):
+            if time.monotonic() > deadline:
+                raise KgstemError(f"The cluster has no workers. Start some with: dask worker {self.address}")
+            time.sleep(0.2)
+        return count
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        """The scheduler keeps the arguments, unlike scattered data, so it can repeat the task if a worker is lost."""
+        task = self._environment, function, *arguments
+        return self.client.submit(_checked, *task, key=f"{function.__name__.strip('_')}-{uuid4().hex}")
+
+    def send(self, value: Any) -> Future:
+        """For what several tasks need."""
+        return self.submit(_received, value)
+
+    def exchange(self, cut: Sequence[Future], shares: int) -> list[list[Future]]:
+        """From a list of parcels for each part to a list of parcels for each share."""
+        return [self.client.map(operator.getitem, cut, [share] * len(cut)) for share in range(shares)]
+
+    def gather(self, futures: Sequence[Future], advance: Callable[[float], None] = lambda share: None) -> list[Any]:
+        """The results. Dask alone would wait for ever once the last worker is gone."""
+        results = []
+        for future in futures:
+            while True:
+                try:
+                    results.append(future.result(timeout=2))
+                    break
+                except TimeoutError:
+                    if future.status == "error":
+                        raise
+                    self.workers()
+            advance(len(results) / len(futures))
+        return results
+
+
+def _received(value: Any) -> Any:
+    return value
+
+
+def _checked(expected: dict[str, str], function: Callable[..., Any], *arguments: Any) -> Any:
+    """In every task, since a worker may join at any time."""
+    for name, own in environment().items():
+        if own != expected[name]:
+            raise KgstemError(
+                f"A worker differs from this machine in {name}: {own}, not {expected[name]}. "
+                "Install the same kgstem and polars everywhere, on processors of one kind."
+            )
+    return function(*arguments)
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Cluster]:
+    try:
+        import dask
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
+    except ImportError as error:
+        raise KgstemError("--scheduler needs Dask. Install it with: pip install 'kgstem[cluster]'") from error
+    if not isinstance(address, str) or not re.fullmatch(r"((tcp|tls)://)?[^\s/@]+:\d{1,5}", address):
+        raise KgstemError("--scheduler is the address of a Dask scheduler, such as tcp://10.0.0.5:8786, with no login.")
+    try:
+        client = Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise KgstemError(
+            f"Cannot reach a Dask scheduler at {address}: {str(error).splitlines()[0]}\n"
+            "Start one with `dask scheduler`, or leave out --scheduler to run on this machine."
+        ) from error
+    try:
+        with client, dask.config.set(_NO_NAGGING):
+            yield Cluster(client, address)
+    except KilledWorker as error:
+        raise KgstemError(
+            "Several workers died at the same task, most often for lack of memory. "
+            "Give them more, or add workers; their logs tell the cause."
+        ) from error
+    except (CancelledError, CommClosedError) as error:
+        raise KgstemError(f"Lost the Dask scheduler at {address}. Start it again, and repeat the run.") from error

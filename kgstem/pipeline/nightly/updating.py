@@ -1,0 +1,62 @@
+"""The matching stages for only what changed."""
+
+import numpy as np
+import polars as pl
+
+from kgstem import progress
+from kgstem.arrays import find, logit
+from kgstem.blocking import Candidates, index_keys
+from kgstem.fields.entities import Entities
+from kgstem.fields.statistics import Counts, Statistics
+from kgstem.matching.matcher import in_chunks
+from kgstem.pipeline.job import Job
+from kgstem.pipeline.nightly.changes import Changes
+from kgstem.pipeline.nightly.recounting import map_counts, recount
+from kgstem.pipeline.nightly.snapshot import Snapshot
+from kgstem.pipeline.scoring import Blocked, Scored, examples_of
+
+CLOSE_CALL = 0.5
+"""A pair whose log-odds lay this close to the threshold's is assessed again, since other counts could tip it."""
+
+
+def lasting_keys(entities: Entities, counts: Statistics) -> pl.DataFrame:
+    """Today's index keys, and those that the entities will have when another comes that shares a unique word."""
+    hopeful = map_counts(lambda own: Counts(own.terms, np.maximum(own.counts, 2)), counts)
+    return pl.concat([index_keys(entities, statistics) for statistics in (counts, hopeful)]).unique()
+
+
+def update(job: Job, last: Snapshot, changes: Changes) -> tuple[Scored, Statistics, pl.DataFrame]:
+    """Today's scored pairs, with the counts and keys to save."""
+    entities, rows = job.entities, np.flatnonzero(changes.fresh)
+    with progress.stage("Counting"):
+        came, went = entities.take(rows), last.entities.take(np.flatnonzero(changes.moved < 0))
+        counts = recount(last.counts, went.count_terms(), came.count_terms())
+        statistics = map_counts(Counts.repeated, counts)
+    with progress.stage("Blocking"):
+        own = _renumbered(lasting_keys(came, counts), rows)
+        keys = pl.concat([_renumbered(last.keys, changes.moved), own])
+        shared = keys.filter(pl.col("key").is_in(own["key"].implode()))
+        found = last.matcher.index(entities, statistics, changes.fresh).candidates(shared)
+        blocked = Blocked(statistics, last.matcher, _joined(last.candidates, changes, found))
+    with progress.stage("Scoring") as advance:
+        pairs = examples_of(job, blocked).pairs
+        carried, earlier = changes.carry(last.pairs)
+        margins = np.abs(logit(last.scores[earlier]) - logit(np.array(job.settings.policy.threshold)))
+        at = find(pairs.codes, carried.codes)
+        settled = (margins > CLOSE_CALL) & (at >= 0)
+        assessed, due = np.empty((len(pairs), last.assessed.shape[1]), np.float32), np.ones(len(pairs), bool)
+        assessed[at[settled]], due[at[settled]] = last.assessed[earlier[settled]], False
+        assessed[due] = in_chunks(last.matcher.assess, entities, statistics, pairs[due], advance)
+    return Scored(blocked, last.matcher, pairs, assessed), counts, keys
+
+
+def _renumbered(keys: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
+    moved = rows[keys["row"].to_numpy()]
+    return keys.with_columns(row=moved.astype(np.uint32)).filter(moved >= 0)
+
+
+def _joined(last: Candidates, changes: Changes, found: Candidates) -> Candidates:
+    met_again = {block[~changes.fresh[block]].tobytes() for block in found.capped}
+    remaining = (moved[moved >= 0] for moved in (changes.moved[block] for block in last.capped))
+    capped = [block for block in remaining if len(block) and block.tobytes() not in met_again]
+    return Candidates.union([Candidates(changes.carry(last.pairs)[0], capped), found])

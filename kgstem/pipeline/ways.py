@@ -1,0 +1,32 @@
+"""The ways to run a job: here or on a Dask cluster, in full or from the last run's state."""
+
+from contextlib import ExitStack
+
+from kgstem import progress
+from kgstem.pipeline.job import read_job
+from kgstem.pipeline.run import Run, execute, run_job
+from kgstem.pipeline.scoring import is_self_taught
+from kgstem.pipeline.settings import Settings
+
+
+def execute_as_asked(settings: Settings, need_iris: bool = False) -> Run:
+    """`execute`, but for the options `state` and `scheduler`."""
+    options = settings.options
+    if "state" not in options and "scheduler" not in options:
+        return execute(settings, need_iris)
+    from kgstem.pipeline.nightly import StateFolder, run_with_state
+
+    folder = StateFolder.checked(options["state"], settings.inputs) if "state" in options else None
+    with ExitStack() as stack:
+        read, run = read_job, run_job
+        if "scheduler" in options and is_self_taught(settings):
+            progress.note("Running on this machine alone: the self-taught matcher learns from all entities at once.")
+        elif "scheduler" in options:
+            from kgstem.pipeline.distributed import on_cluster
+
+            cluster = stack.enter_context(on_cluster(options["scheduler"]))
+            read, run = cluster.read_job, cluster.run_job
+        job = read(settings)
+        if need_iris:
+            job.require_iris()
+        return run_with_state(job, folder, run) if folder else run(job)

@@ -1,0 +1,23 @@
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from kgstem.cli.options import MATCH, READ, MappingName, Port, with_options
+
+_THRESHOLD = Option("--threshold", metavar="P", help="The least probability of a sure match. Default: 0.95.")
+
+
+@with_options(
+    READ | {"model": MATCH["model"], "matcher": MATCH["matcher"], "threshold": Annotated[float | None, _THRESHOLD]}
+)
+def command(
+    source: Annotated[str, Argument(help="A source, as for dedupe, or a model from `kgstem topic`.")],
+    mapping: MappingName = None,
+    port: Port = 8000,
+    host: Annotated[str, Option(help="The address to listen on.", metavar="ADDRESS")] = "127.0.0.1",
+    **options: Any,
+) -> None:
+    """Serve a source to OpenRefine at /reconcile, or a topic model at /rest/annotate."""
+    from kgstem.verbs.serve import serve
+
+    serve(source, mapping, port=port, host=host, **options)

@@ -1,0 +1,71 @@
+"""What clients send, checked and bounded."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
+
+from kgstem.errors import KgstemError
+
+MAX_QUERIES = 500
+MAX_LETTERS = 2000
+MAX_PROPERTIES = 50
+MAX_VALUES = 20
+MAX_IDS = 2000
+Message = TypeVar("Message")
+
+
+class TooMany(KgstemError):
+    """A batch is over its limit."""
+
+
+def _as_texts(given: Any) -> list[Any]:
+    """A value, an entity or a list of either. An entity counts by its name, or else its id."""
+    values = given if isinstance(given, list) else [given]
+    values = [value.get("name") or value.get("id") if isinstance(value, dict) else value for value in values]
+    return [str(v).removesuffix(".0") if isinstance(v, int | float) else v for v in values if v is not None]
+
+
+Text = Annotated[str, Field(max_length=MAX_LETTERS)]
+
+
+class Property(BaseModel):
+    pid: Text
+    v: Annotated[list[Text], Field(max_length=MAX_VALUES), BeforeValidator(_as_texts)]
+
+
+class Query(BaseModel):
+    """`type` is not read, since all entities have one type."""
+
+    query: Annotated[Text, BeforeValidator(lambda given: "" if given is None else given)] = ""
+    limit: Annotated[int, Field(ge=1)] = 5
+    properties: Annotated[list[Property], Field(max_length=MAX_PROPERTIES)] = []
+
+
+class Wanted(BaseModel):
+    id: Text
+
+
+class Extension(BaseModel):
+    ids: Annotated[list[str], Field(max_length=MAX_IDS)]
+    properties: Annotated[list[Wanted], Field(max_length=MAX_PROPERTIES)]
+
+
+_OBJECT, _QUERIES, _EXTENSION = TypeAdapter(dict[str, Any]), TypeAdapter(dict[str, Query]), TypeAdapter(Extension)
+
+
+def read_queries(text: str) -> dict[str, Query]:
+    if (count := len(_read(_OBJECT, text, "queries"))) > MAX_QUERIES:
+        raise TooMany(f"A batch may hold {MAX_QUERIES} queries, and this one has {count:,}. Send smaller batches.")
+    return _read(_QUERIES, text, "queries")
+
+
+def read_extension(text: str) -> Extension:
+    return _read(_EXTENSION, text, "extend")
+
+
+def _read(shape: TypeAdapter[Message], text: str, parameter: str) -> Message:
+    try:
+        return shape.validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise KgstemError(f"{'.'.join(map(str, (parameter, *first['loc'])))}: {first['msg']}.") from error

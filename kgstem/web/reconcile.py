@@ -1,0 +1,72 @@
+"""The Reconciliation Service API at `/reconcile`."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse, RedirectResponse
+
+from kgstem.errors import KgstemError
+from kgstem.reconciliation import Service, TooMany, read_extension, read_queries
+from kgstem.reconciliation.messages import MAX_LETTERS
+from kgstem.reconciliation.service import Json
+from kgstem.web.guard import MAX_REQUEST_BYTES
+from kgstem.web.server import render
+
+PATH = "/reconcile"
+Prefix = Annotated[str, Query(max_length=MAX_LETTERS)]
+Count = Annotated[int, Query(ge=0, le=10_000)]
+
+
+def router(service: Service) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/")
+    def home() -> Response:
+        return RedirectResponse(PATH)
+
+    @routes.api_route(PATH, methods=["GET", "POST"])
+    @routes.api_route(f"{PATH}/", methods=["GET", "POST"])
+    async def endpoint(request: Request) -> Response:
+        async with request.form(max_files=0, max_part_size=MAX_REQUEST_BYTES) as form:
+            given = {**request.query_params, **{name: str(value) for name, value in form.items()}}
+        if "queries" in given or "extend" in given:
+            return await run_in_threadpool(_answer, service, given)
+        if request.method == "POST" and "application/json" in request.headers.get("content-type", ""):
+            raise KgstemError("Send a form with the JSON in its field queries or extend.")
+        return JSONResponse(service.manifest(str(request.base_url).rstrip("/") + PATH))
+
+    @routes.get(f"{PATH}/preview")
+    def preview(id: str) -> Response:
+        profile = service.profile(id)
+        page = render("reconcile.html", entity=profile)
+        page.status_code = 200 if profile else 404
+        return page
+
+    @routes.get(f"{PATH}/suggest/entity")
+    def suggest_entities(prefix: Prefix = "", cursor: Count = 0) -> Json:
+        return {"result": service.suggest_entities(prefix, cursor)}
+
+    @routes.get(f"{PATH}/suggest/property")
+    def suggest_properties(prefix: Prefix = "", cursor: Count = 0) -> Json:
+        return {"result": service.suggest_properties(prefix)[cursor:]}
+
+    @routes.get(f"{PATH}/suggest/type")
+    def suggest_types(prefix: Prefix = "", cursor: Count = 0) -> Json:
+        return {"result": service.suggest_types(prefix)[cursor:]}
+
+    @routes.get(f"{PATH}/properties")
+    def propose_properties(type: str = service.type["id"], limit: Count = 0) -> Json:
+        proposed = service.propose_properties()
+        return {"type": type, "properties": proposed[: limit or None]} | ({"limit": limit} if limit else {})
+
+    return routes
+
+
+def _answer(service: Service, given: dict[str, str]) -> Response:
+    if "queries" not in given:
+        return JSONResponse(service.extend(read_extension(given["extend"])))
+    try:
+        return JSONResponse(service.reconcile(read_queries(given["queries"])))
+    except TooMany as error:
+        return JSONResponse({"error": str(error)}, 413)

@@ -6,7 +6,8 @@ from itertools import combinations, islice
 import numpy as np
 import polars as pl
 
-from kgstem.reviewing.contrast import column_of, name_of
+from kgstem.explanation.display import clip
+from kgstem.reviewing.contrast import columns_of
 from kgstem.reviewing.session import Session
 
 MAX_LISTED = 50
@@ -25,17 +26,21 @@ def find_clusters(session: Session, search: str = "") -> list[Cluster]:
     clusters, entities = session.opinion.clusters, session.entities
     if search:
         found = _holds(entities.ids, search)
-        if names := column_of(entities, "name"):
+        for names in columns_of(entities, "name"):
             found[names.lines["row"].to_numpy()[_holds(names.lines["value"], search)]] = True
         members = clusters.with_row_index("at").select("at", "rows").explode("rows")
         clusters = clusters[np.unique(members["at"].to_numpy()[found[members["rows"].to_numpy()]])]
 
-    def unless_split(rows: list[int], weakest: float) -> Cluster | None:
-        said = {session.verdicts.get(code) for code in session.pairs_of(combinations(rows, 2)).tolist()}
-        return None if False in said else Cluster(rows, name_of(entities, rows[0]), weakest, said == {True})
+    def said(rows: list[int]) -> set[bool | None]:
+        return {session.verdicts.get(code) for code in session.pairs_of(combinations(rows, 2)).tolist()}
 
     # The parts of a cluster that was just split come back with the next retraining.
-    return list(islice(filter(None, (unless_split(*row) for row in clusters.iter_rows())), MAX_LISTED))
+    whole = list(islice((cluster for cluster in clusters.iter_rows() if False not in said(cluster[0])), MAX_LISTED))
+    firsts = session.profiles.of(np.array([rows[0] for rows, _ in whole], int))
+    return [
+        Cluster(rows, clip(first.name), weakest, said(rows) == {True})
+        for (rows, weakest), first in zip(whole, firsts, strict=True)
+    ]
 
 
 def _holds(values: pl.Series, text: str) -> np.ndarray:

@@ -65,12 +65,15 @@ class Sample:
             return Estimate(0, None, None)
         weights, linked = 1 / (self.chances[:size] * self.cutoffs[size]).clip(max=1), linked[:size]
         precision = _share(match[linked & known], weights[linked & known])
-        return Estimate(int(known.sum()), precision, _share(linked[match], weights[match]))
+        # A miss is seldom drawn and weighs much. Its likely weight must widen the interval before one has been seen.
+        likely_misses = (weights * self.chances[:size] ** 2)[~linked]
+        miss_weight = np.average(weights[~linked], weights=likely_misses) if len(likely_misses) else 0
+        return Estimate(int(known.sum()), precision, _share(linked[match], weights[match], float(miss_weight)))
 
 
-def _share(hits: np.ndarray, weights: np.ndarray) -> Share | None:
+def _share(hits: np.ndarray, weights: np.ndarray, miss_weight: float = 0) -> Share | None:
     if len(hits) < FEWEST_ANSWERS:
         return None
     value = float(np.average(hits, weights=weights))
-    worth = round(weights.sum() ** 2 / (weights**2).sum())  # Kish's effective sample size
-    return Share(value, *wilson_interval(value * worth, worth))
+    effective_size = weights.sum() / max(np.average(weights, weights=weights), miss_weight)
+    return Share(value, *wilson_interval(value * effective_size, effective_size))

@@ -12,6 +12,7 @@ import polars as pl
 from kgstem import sparql
 from kgstem.blocking.pairs import encode
 from kgstem.errors import KgstemError
+from kgstem.explanation.profiles import Profiles
 from kgstem.files import FilePath, check_not_input
 from kgstem.links import DecisionFile
 from kgstem.mapping import MappingLike
@@ -50,7 +51,7 @@ class Session:
     """Safe to call from several threads. A method that decides returns once the gold file holds the decision."""
 
     def __init__(self, job: Job, gold: FilePath) -> None:
-        self.entities = job.entities
+        self.entities, self.profiles = job.entities, Profiles(job)
         shares_ids = job.entities.linking and job.entities.ids.is_duplicated().any()
         self.file = DecisionFile(gold, two_sided=shares_ids)
         self.verdicts = _read_verdicts(job, self.file)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -11,7 +12,7 @@ from pydantic import BaseModel, Field, StrictBool
 from kgstem.errors import KgstemError
 from kgstem.reviewing import Session
 from kgstem.reviewing.clusters import find_clusters
-from kgstem.reviewing.contrast import contrast, name_of, surroundings
+from kgstem.reviewing.contrast import side_by_side
 from kgstem.web.server import render
 
 OPEN_STREET_MAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
@@ -52,15 +53,12 @@ def tile_origin(tiles: str) -> str:
 
 def router(session: Session, tiles: str = OPEN_STREET_MAP) -> APIRouter:
     routes, entities = APIRouter(), session.entities
+    view = partial(side_by_side, session.profiles)
 
     def rows_of(given: list[Entity]) -> list[int]:
         if any(entity.row >= len(entities) or entities.ids[entity.row] != entity.id for entity in given):
             raise KgstemError("The sources have changed since this page was loaded, so nothing was saved. Reload it.")
         return [entity.row for entity in given]
-
-    def view(rows: list[int]) -> dict[str, Any]:
-        members = [{"row": row, "id": entities.ids[row], "name": name_of(entities, row)} for row in rows]
-        return {"members": members, "fields": contrast(entities, rows), "map": surroundings(entities, rows)}
 
     @routes.get("/")
     def page() -> HTMLResponse:
@@ -101,7 +99,7 @@ def router(session: Session, tiles: str = OPEN_STREET_MAP) -> APIRouter:
         return {"clusters": find_clusters(session, search.strip())}
 
     @routes.get("/api/cluster")
-    def cluster(row: Annotated[list[int], Query(max_length=MAX_MEMBERS)]) -> dict[str, Any]:
+    def cluster(row: Annotated[list[int], Query(min_length=1, max_length=MAX_MEMBERS)]) -> dict[str, Any]:
         if not all(0 <= member < len(entities) for member in row):
             raise KgstemError("There is no such entity. Reload the page.")
         return view(row)

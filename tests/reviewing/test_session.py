@@ -6,7 +6,7 @@ import kgstem
 from kgstem import KgstemError
 from kgstem.reviewing import open_session
 from kgstem.reviewing.clusters import find_clusters
-from kgstem.reviewing.contrast import contrast, surroundings
+from kgstem.reviewing.contrast import side_by_side
 from tests.support.cafes import MILLS, cafes
 from training.places import make_records
 
@@ -117,7 +117,8 @@ def test_a_source_with_no_candidates_has_nothing_to_ask(start):
 def test_only_words_that_the_other_lacks_are_marked(start):
     session = start()
     pair = rows(session, ["http://a.example/1", "http://b.example/1"])
-    fields = contrast(session.entities, pair)
+    view = side_by_side(session.profiles, pair)
+    fields = view["fields"]
     marked = [text for field in fields for side in field["sides"] for value in side for text, mark in value if mark]
     assert marked == ["Bar"]
-    assert surroundings(session.entities, pair)["metres"] == pytest.approx(15.9, abs=0.1)
+    assert view["map"]["metres"] == pytest.approx(15.9, abs=0.1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 import polars as pl
 
-from kgstem.fields.statistics import Tallies
+from kgstem.fields.statistics import Counts, Tallies
 from kgstem.parsing.times import DAY
 
 HOUR = 3600
@@ -57,10 +57,27 @@ class Clocks:
     def __getitem__(self, lines: np.ndarray) -> "Clocks":
         return Clocks(*(getattr(self, field.name)[lines] for field in fields(self)))
 
+    @property
+    def start(self) -> np.ndarray:
+        """In UTC, with no zone taken for UTC."""
+        return self.shown - np.nan_to_num(self.offset)
+
     def instants(self, other: "Clocks") -> np.ndarray:
         """A time with no zone is taken to be local to the time that it is compared with."""
         borrowed = np.where(np.isnan(other.offset), 0, np.nan_to_num(other.local))
         return self.shown - np.where(np.isnan(self.offset), borrowed, self.offset)
+
+
+def stretches(lines: pl.DataFrame, size: int) -> np.ndarray:
+    """For each entity, from when until when its time may be, or NaN. Of several values, the most precise count."""
+    clocks = Clocks.read(lines, Tallies(len(lines), {"zone": Counts.tally(zone_terms(lines))}))
+    start = clocks.shown - np.nan_to_num(np.where(np.isnan(clocks.offset), clocks.local, clocks.offset))
+    times = pl.DataFrame({"row": lines["row"], "start": start, "length": np.maximum(clocks.length, 1)})
+    precise = times.filter(pl.col("length") == pl.col("length").min().over("row"))
+    hulls = precise.group_by("row").agg(pl.col("start").min(), until=(pl.col("start") + pl.col("length")).max())
+    found = np.full((size, 2), np.nan)
+    found[hulls["row"].to_numpy()] = hulls.select("start", "until").to_numpy()
+    return found
 
 
 def apart(a: Clocks, b: Clocks) -> np.ndarray:
@@ -71,10 +88,16 @@ def apart(a: Clocks, b: Clocks) -> np.ndarray:
 
 
 def zone_explains(a: Clocks, b: Clocks) -> np.ndarray:
-    """Whether paired times would be equal had one publisher not mixed up local time and UTC."""
+    """Whether paired times would be equal had one publisher not mixed up local time and UTC, or forgotten summer time.
+
+    Two times in one zone are taken at their word: in New York a matinee is one UTC offset before the evening.
+    """
     lead = np.abs(b.instants(a) - a.instants(b))
     precise = (a.length < DAY) & (b.length < DAY)
-    return precise & (lead > 0) & ((a.shown == b.shown) | (lead == np.abs(a.local)) | (lead == np.abs(b.local)))
+    as_utc = ((a.offset == 0) != (b.offset == 0)) & (a.shown == b.shown)
+    unmarked_utc = (np.isnan(a.offset) != np.isnan(b.offset)) & (a.start == b.start)
+    summer = (np.abs(a.offset - b.offset) == HOUR) & (a.shown == b.shown)
+    return precise & (lead > 0) & (as_utc | unmarked_utc | summer)
 
 
 def zone_unknown(a: Clocks, b: Clocks) -> np.ndarray:

@@ -22,6 +22,20 @@ def assign(pairs: Pairs, gains: np.ndarray, cardinality: str) -> np.ndarray:
     return kept
 
 
+def assign_by_publisher(pairs: Pairs, gains: np.ndarray, publisher: np.ndarray) -> np.ndarray:
+    """Which pairs to prefer, so that each two publishers are matched one to one. -1 stands for any publisher."""
+    preferred = np.ones(len(pairs), bool)
+    at = np.flatnonzero((publisher[pairs.left] >= 0) & (publisher[pairs.right] >= 0))
+    ends = np.stack([pairs.left[at], pairs.right[at]])
+    own, other = publisher[ends], publisher[ends[::-1]]
+    # An entity is one node for each other publisher, and the nodes of the lesser publisher come first.
+    nodes = np.unique((own > other).astype(np.int64) << 62 | ends << 31 | other, return_inverse=True)[1]
+    between = Pairs.of(*nodes.reshape(2, -1))
+    order = at[np.argsort(between.find(*nodes.reshape(2, -1)))]
+    preferred[order] = assign(between, gains[order], "1:1")
+    return preferred
+
+
 def _one_to_one(pairs: Pairs, gains: np.ndarray) -> np.ndarray:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching

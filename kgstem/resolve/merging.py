@@ -8,6 +8,9 @@ import numpy as np
 from kgstem.blocking import Pairs
 from kgstem.resolve.constraints import Constraints
 
+Start = tuple[int, float, float]
+"""A component, and from when until when."""
+
 
 @dataclass(eq=False)
 class _Group:
@@ -15,6 +18,7 @@ class _Group:
     enemies: dict[int, int] = field(default_factory=dict)
     """What a member is known to differ from, and that member."""
     tags: dict[str, int] = field(default_factory=dict)
+    starts: set[Start] = field(default_factory=set)
     targets: int = 0
     capped: int = 0
     support: dict["_Group", float] = field(default_factory=dict)
@@ -56,6 +60,7 @@ class _Partition:
         large.members += small.members
         large.enemies |= small.enemies
         large.tags |= small.tags
+        large.starts |= small.starts
         large.targets += small.targets
         large.capped += small.capped
         for other, total in small.support.items():
@@ -78,6 +83,7 @@ class Merger:
         self.linking = is_target is not None
         self.ours = _Partition(nodes.tolist(), constraints)
         self.everyones = _Partition(nodes.tolist(), constraints) if len(constraints.same) else None
+        self.linked_starts: set[frozenset[Start | None]] = set()
         groups = self.ours.of
         for a, b in zip(constraints.same.left.tolist(), constraints.same.right.tolist(), strict=True):
             if self.everyones and a in groups:
@@ -89,6 +95,25 @@ class Merger:
             groups[row].targets = 1
         for a, b, score in zip(scored.left.tolist(), scored.right.tolist(), scores.tolist(), strict=True):
             groups[a].support[groups[b]] = groups[b].support[groups[a]] = score
+
+    def note_starts(self, starts: np.ndarray, links: Pairs, component: np.ndarray) -> None:
+        """Before any join."""
+        rows = np.union1d(links.left, links.right)
+        rows = rows[~np.isnan(starts[rows, 0])]
+        found = zip(component[rows].tolist(), starts[rows, 0].tolist(), starts[rows, 1].tolist(), strict=True)
+        start_of = dict(zip(rows.tolist(), found, strict=True))
+        for row, start in start_of.items():
+            self.ours.of[row].starts = {start}
+        ends = zip(links.left.tolist(), links.right.tolist(), strict=True)
+        self.linked_starts = {frozenset((start_of.get(a), start_of.get(b))) for a, b in ends}
+
+    def straddles(self, a: int, b: int) -> bool:
+        """Whether the two clusters are two occurrences: they hold starts that lie apart and that no link joins."""
+        return not self.together(a, b) and any(
+            (one[2] <= two[1] or two[2] <= one[1]) and frozenset((one, two)) not in self.linked_starts
+            for one in self.ours.of[a].starts
+            for two in self.ours.of[b].starts
+        )
 
     def clash(self, a: int, b: int) -> tuple[int, int] | None:
         return self.ours.clash(a, b) or (self.everyones.clash(a, b) if self.everyones else None)

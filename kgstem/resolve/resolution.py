@@ -8,12 +8,16 @@ import numpy as np
 from kgstem.arrays import group_max, runs, spans
 from kgstem.blocking import Pairs
 from kgstem.links.components import components
-from kgstem.resolve.assignment import assign
+from kgstem.resolve.assignment import assign, assign_by_publisher
 from kgstem.resolve.constraints import Constraints
 from kgstem.resolve.merging import Merger
 
 BRIDGE_SUPPORT = 0.8
 """Two clusters join only if the mean score between them is at least this share of the threshold."""
+ROUNDS = 3
+"""A link that is assigned and then forbidden frees its entities for others, up to this many times."""
+_CONFIRMED = 10
+"""What a label adds to the gain of a link: more than any links that it displaces."""
 
 
 class Outcome(IntEnum):
@@ -64,16 +68,23 @@ def resolve(
 ) -> Resolution:
     """`is_target` is given in a link job. `pairs` includes the confirmed ones."""
     confirmed = constraints.confirmed.find(pairs.left, pairs.right) >= 0
+    # Among labels that contradict each other, the score says which to believe.
+    gains = np.where(confirmed, _CONFIRMED + scores, scores - policy.threshold + 1e-6)
     scores = np.where(confirmed, 1, scores)
-    outcomes = np.where(scores >= policy.threshold, Outcome.LINKED, Outcome.BELOW_THRESHOLD).astype(np.int8)
-    outcomes[constraints.forbid(pairs)] = Outcome.FORBIDDEN
-
-    accepted = np.flatnonzero(outcomes == Outcome.LINKED)
-    gains = scores[accepted] - policy.threshold + 1e-6 + 10 * confirmed[accepted]
-    outcomes[accepted[~assign(pairs[accepted], gains, policy.cardinality)]] = Outcome.BEATEN
+    possible = np.where(scores >= policy.threshold, Outcome.LINKED, Outcome.BELOW_THRESHOLD).astype(np.int8)
+    possible[constraints.forbid(pairs)] = Outcome.FORBIDDEN
 
     capped = np.zeros(size, bool) if capped is None else capped
-    clashes = _cut_chains(pairs, scores + confirmed, outcomes, constraints, policy, is_target, capped)
+    clashes: dict[int, tuple[int, int]] = {}
+    for _ in range(ROUNDS):
+        outcomes, accepted = possible.copy(), np.flatnonzero(possible == Outcome.LINKED)
+        beaten = accepted[~assign(pairs[accepted], gains[accepted], policy.cardinality)]
+        outcomes[beaten] = Outcome.BEATEN
+        found = _cut_chains(pairs, scores, gains, outcomes, constraints, policy, is_target, capped)
+        clashes |= found
+        if not found or not len(beaten):
+            break
+        possible[list(found)] = Outcome.FORBIDDEN
 
     cluster = _components(size, pairs[outcomes == Outcome.LINKED])
     sizes = np.bincount(cluster)
@@ -93,14 +104,15 @@ def resolve(
 
 def _cut_chains(
     pairs: Pairs,
-    priority: np.ndarray,
+    scores: np.ndarray,
+    gains: np.ndarray,
     outcomes: np.ndarray,
     constraints: Constraints,
     policy: Policy,
     is_target: np.ndarray | None,
     capped: np.ndarray,
 ) -> dict[int, tuple[int, int]]:
-    """Mark the links that would join known differences or weakly supported clusters. A priority over 1 is confirmed."""
+    """Mark the links that would join known differences, two occurrences, or weakly supported clusters."""
     linked = outcomes == Outcome.LINKED
     component = _components(constraints.size, pairs[linked], constraints.same)
     sizes = np.bincount(component)
@@ -116,14 +128,18 @@ def _cut_chains(
 
     inside = doubtful[component[pairs.left]] & (component[pairs.left] == component[pairs.right])
     nodes = np.flatnonzero(doubtful[component])
-    merger = Merger(nodes, pairs[inside], priority[inside].clip(max=1), constraints, is_target, capped)
+    merger = Merger(nodes, pairs[inside], scores[inside], constraints, is_target, capped)
     queue = np.flatnonzero(inside & linked)
-    queue = queue[np.argsort(-priority[queue], kind="stable")]
+    if constraints.starts is not None:
+        merger.note_starts(constraints.starts, pairs[queue], component)
+    preferred = assign_by_publisher(pairs[queue], gains[queue], constraints.clean_publishers())
+    queue = queue[np.lexsort((-gains[queue], ~preferred, gains[queue] < _CONFIRMED))]
+    least_support = BRIDGE_SUPPORT * policy.threshold
     clashes, weak = {}, []
     for at, a, b in zip(queue.tolist(), pairs.left[queue].tolist(), pairs.right[queue].tolist(), strict=True):
         if clash := merger.clash(a, b):
             outcomes[at], clashes[at] = Outcome.FORBIDDEN, clash
-        elif priority[at] > 1 or merger.support(a, b) >= BRIDGE_SUPPORT * policy.threshold:
+        elif gains[at] >= _CONFIRMED or (merger.support(a, b) >= least_support and not merger.straddles(a, b)):
             merger.join(a, b)
         else:
             weak.append((at, a, b))

@@ -1,7 +1,7 @@
 """Keyword options that several verbs share. The command line has the same, with dashes."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from kgstem.files import FilePath
 
@@ -38,6 +38,8 @@ class MatchOptions(ReadOptions, total=False):
     max_cluster: int
     clean_publishers: bool
     """No publisher has duplicates of its own."""
+    place_links: Any
+    """Links between the places that events are at: a file, a link set or a table."""
     votes: int
     amplitude: float
     stacker: str

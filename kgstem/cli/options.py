@@ -47,6 +47,7 @@ MATCH = READ | {
     "predicate": _option(str, "--predicate", "IRI", "The links' predicate. Default: owl:sameAs."),
     "max_cluster": _option(int, "--max-cluster", "N", "Hold back larger clusters. Default: 100."),
     "clean_publishers": _option(bool, "--clean-publishers", None, "No publisher has duplicates of its own."),
+    "place_links": _option(Path, "--place-links", "FILE", "Events at linked places have one venue."),
     "votes": _option(int, "--votes", "N", "STEM: how many thresholds vote. Default: 5."),
     "amplitude": _option(float, "--amplitude", "A", "STEM: the width that the thresholds span. Default: 0.25."),
     "stacker": _option(str, "--stacker", "NAME", "STEM: svm (the default), forest or logistic."),

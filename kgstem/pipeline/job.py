@@ -11,6 +11,7 @@ from kgstem.fields.entities import Entities
 from kgstem.links import LABELS, orient
 from kgstem.mapping import Field, Side
 from kgstem.pipeline.settings import Settings
+from kgstem.pipeline.venues import share_venues, with_place
 from kgstem.sources import Records
 from kgstem.vocabulary import WHOLE_IRI
 
@@ -56,13 +57,16 @@ class Job:
 
 def read_job(settings: Settings) -> Job:
     with progress.stage("Reading"):
-        pairs = zip(settings.sources, settings.sides, strict=True)
+        sides = settings.sides if settings.place_links is None else map(with_place, settings.sides)
+        pairs = zip(settings.sources, sides, strict=True)
         read = [sources.read(source, side, settings.options) for source, side in pairs]
+        if settings.place_links is not None:
+            read = share_venues(read, settings.place_links)
     with progress.stage("Normalising"):
         keyed = all(len(records.unique_keys) for records in read)
         entities = Entities.concat(
             [
-                Entities.parse(*_with_keys(records, side, keyed), settings.options, number == 1, settings.linking)
+                Entities.parse(*with_keys(records, side, keyed), settings.options, number == 1, settings.linking)
                 for number, (records, side) in enumerate(zip(read, settings.sides, strict=True))
             ]
         )
@@ -70,7 +74,7 @@ def read_job(settings: Settings) -> Job:
     return Job(settings, facts, entities, pl.DataFrame()).with_gold(settings.gold)
 
 
-def _with_keys(records: Records, side: Side, keyed: bool) -> tuple[Records, Side]:
+def with_keys(records: Records, side: Side, keyed: bool) -> tuple[Records, Side]:
     """The values of inverse-functional properties are evidence like any identifier."""
     if not keyed:
         return records, side

@@ -9,7 +9,7 @@ import polars as pl
 from kgstem import sources
 from kgstem.errors import KgstemError
 from kgstem.fields import CLEANERS, COMPARATORS, KINDS
-from kgstem.links import LABELS, read_gold
+from kgstem.links import LABELS, as_links, read_gold
 from kgstem.mapping import Mapping, MappingLike, Side, load_mapping, parse_mapping
 from kgstem.mapping.names import expand
 from kgstem.matching.choice import MATCHERS, check_matcher
@@ -39,6 +39,7 @@ class Settings:
     predicate: str
     inputs: list[Any]
     """The sources as given, and the files that the options name."""
+    place_links: pl.DataFrame | None = None
 
     @property
     def linking(self) -> bool:
@@ -51,7 +52,7 @@ class Settings:
 
 def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, options: MatchOptions) -> Settings:
     options = _checked(cardinality, options)
-    inputs = [*given, mapping, options.get("gold"), options.get("model")]
+    inputs = [*given, mapping, options.get("gold"), options.get("model"), options.get("place_links")]
     model = SavedModel.read(options["model"]) if "model" in options else None
     gold = read_gold(options["gold"]) if "gold" in options else LABELS.to_frame()
     prefixes = sources.declared_prefixes(given)
@@ -78,7 +79,17 @@ def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, opti
         check_matcher(matcher, options)
         if matcher.startswith("stem"):
             policy = replace(policy, threshold=0.5)  # the option is the base matcher's threshold
-    return Settings(given, chosen, options, matcher, model, gold, policy, predicate, inputs)
+    place_links = _place_links(given, chosen, options) if "place_links" in options else None
+    return Settings(given, chosen, options, matcher, model, gold, policy, predicate, inputs, place_links)
+
+
+def _place_links(given: list[Any], mapping: Mapping, options: MatchOptions) -> pl.DataFrame:
+    venue = mapping.source.fields.get("venue")
+    if venue is None or venue.kind != "name":
+        raise KgstemError("--place-links is for events. Use -m event, or a mapping with a field `venue` of kind name.")
+    if any(map(sources.stored_mapping, given)):
+        raise KgstemError("An extract does not say which place an event is at. With --place-links, give its source.")
+    return as_links(options["place_links"]).frame
 
 
 def _checked(cardinality: str, given: MatchOptions) -> MatchOptions:

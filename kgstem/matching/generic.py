@@ -26,6 +26,7 @@ class Lesson:
     model: "Model"
     pairs: Pairs
     assessed: np.ndarray
+    capped: np.ndarray
 
 
 def describe_sides(entities: Entities) -> list["Described"]:
@@ -53,13 +54,15 @@ class Generic(Matcher):
         codes = encode(taught.pairs["a"].to_numpy(), taught.pairs["b"].to_numpy() + _first_target(entities))
         order = np.argsort(codes)
         assessed = taught.pairs.select("log_odds", "score").to_numpy().astype(np.float32)[order]
-        return Generic(Lesson(entities, taught.model, Pairs(codes[order]), assessed))
+        return Generic(Lesson(entities, taught.model, Pairs(codes[order]), assessed, taught.capped))
 
     def candidates(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Candidates:
         if self.lesson is None or entities is not self.lesson.entities:
             return super().candidates(entities, statistics, wanted)
         pairs = self.lesson.pairs[~too_far(entities, self.lesson.pairs)]
-        return Candidates(pairs if wanted is None else pairs[wanted[pairs.left] | wanted[pairs.right]])
+        wanted = np.ones(len(entities), bool) if wanted is None else wanted
+        capped = np.flatnonzero(self.lesson.capped & wanted)
+        return Candidates(pairs[wanted[pairs.left] | wanted[pairs.right]], [capped] if len(capped) else [])
 
     def assess(self, comparison: Comparison) -> np.ndarray:
         assert self.lesson is not None, "adapt comes first"
@@ -70,8 +73,9 @@ class Generic(Matcher):
             new = at < 0
             assessed[~new] = self.lesson.assessed[at[~new]]
         if new.any():
-            rows = pairs.left[new], pairs.right[new] - _first_target(entities)
-            log_odds = self.lesson.model.log_odds(describe_sides(entities), *rows)
+            rows, places = np.unique([pairs.left[new], pairs.right[new]], return_inverse=True)
+            involved, (left, right) = entities.take(rows), places.reshape(2, -1)
+            log_odds = self.lesson.model.log_odds(describe_sides(involved), left, right - _first_target(involved))
             # A pair that the search passed over has lost to nearer rivals.
             assessed[new] = np.stack([log_odds, sigmoid(log_odds) * (entities is not self.lesson.entities)], axis=1)
         return assessed

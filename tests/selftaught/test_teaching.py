@@ -122,7 +122,7 @@ def test_entities_with_only_common_terms_are_counted(monkeypatch):
     for limit in ("MIN_VISITS", "MAX_VISITS", "TOTAL_VISITS"):
         monkeypatch.setattr(candidates, limit, 20)
     taught = teach([side(*people(10), *[{"name": "Allegro"}] * 30)])
-    assert taught.capped == 30
+    assert taught.capped.sum() == 30
 
 
 @pytest.mark.parametrize(

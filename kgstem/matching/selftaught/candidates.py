@@ -18,8 +18,8 @@ CHUNK_VISITS = 2_000_000
 CHUNK_PAIRS = 50_000
 
 
-def find_candidates(bags: Bags) -> tuple[np.ndarray, np.ndarray, int]:
-    """Sorted pairs of rows, the smaller first within one source; and how many entities were too common to look up."""
+def find_candidates(bags: Bags) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sorted pairs of rows, the smaller first within one source; and the entities that were too common to look up."""
     source, target = bags.source.profile, bags.target.profile
     found, capped = _nearest(source, target)
     if bags.source is bags.target:
@@ -27,7 +27,7 @@ def find_candidates(bags: Bags) -> tuple[np.ndarray, np.ndarray, int]:
     else:
         reverse, also_capped = _nearest(target, source)
         pairs = pl.concat([found.select(a="own", b="other"), reverse.select(a="other", b="own")])
-        capped += also_capped
+        capped = np.concatenate([capped, also_capped])
     pairs = pairs.unique().sort("a", "b")
     return pairs["a"].to_numpy(), pairs["b"].to_numpy(), capped
 
@@ -40,7 +40,7 @@ def cosines(source: csr_array, target: csr_array, a: np.ndarray, b: np.ndarray) 
     return result
 
 
-def _nearest(own: csr_array, other: csr_array) -> tuple[pl.DataFrame, int]:
+def _nearest(own: csr_array, other: csr_array) -> tuple[pl.DataFrame, np.ndarray]:
     index = other.T.tocsr()
     users = np.diff(index.indptr) - (own is other)
     queries = _rarest_terms(own, users, max(MIN_VISITS, TOTAL_VISITS // max(own.shape[0], 1)))
@@ -58,7 +58,7 @@ def _nearest(own: csr_array, other: csr_array) -> tuple[pl.DataFrame, int]:
         exact = cosines(own, other, shortlist["own"].to_numpy(), shortlist["other"].to_numpy())
         return shortlist.with_columns(score=exact).filter(place <= KEPT, share >= 0.15).drop("score").cast(pl.UInt32)
 
-    capped = int(((costs == 0) & (own @ users > 0)).sum())
+    capped = (costs == 0) & (own @ users > 0)
     return pl.concat(in_threads(look_up, batches(costs.astype(np.int64), CHUNK_VISITS))), capped
 
 

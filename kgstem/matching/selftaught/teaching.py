@@ -28,8 +28,8 @@ class Taught:
     pairs: pl.DataFrame
     """`a` and `b`, rows of the first and the last side, with `score`, and the `log_odds` of the pair alone."""
     model: Model
-    capped: int
-    """How many entities had only terms too common to look up."""
+    capped: np.ndarray
+    """For each entity, side after side, whether it had only terms too common to look up."""
 
 
 def teach(sides: list[Described], cardinality: str = "n:m") -> Taught:
@@ -63,7 +63,7 @@ def guess_channels(sides: list[Described]) -> list[Channel]:
     return _first_channels(bags, _contest(bags, sides, "n:m")[0])
 
 
-def _contest(bags: Bags, sides: list[Described], cardinality: str) -> tuple[Contest, int]:
+def _contest(bags: Bags, sides: list[Described], cardinality: str) -> tuple[Contest, np.ndarray]:
     a, b, capped = find_candidates(bags)
     return Contest(a, b, tuple(len(side.ids) for side in sides), cardinality), capped
 

@@ -34,6 +34,10 @@ class Category(Text):
         sorts_a, sorts_b = a.sorts() & ANY_SORT, b.sorts() & ANY_SORT
         same_sort = agreement(sorts_a > 0, sorts_b > 0, sorts_a & sorts_b > 0)
         evidence = {"similarity": (2 * shared + same_sort + 1) / 4, "shared": shared, "same_sort": same_sort}
+        evidence["equal"] = (a.norm == b.norm).to_numpy()
+        # A stop or a car park takes the name of what it serves.
+        serving = SORT_BITS["transit"] | SORT_BITS["part"]
+        evidence["one_serves"] = (sorts_a & serving > 0) != (sorts_b & serving > 0)
         for sort in ("transit", "part", "complex", "food"):
             evidence |= both_ways(sort, sorts_a & SORT_BITS[sort] > 0, sorts_b & SORT_BITS[sort] > 0)
         return evidence

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, JaroWinkler
 
 from kgstem.fields.kind import Evidence, Glance, Rule
+from kgstem.fields.language.normalise import normalise
 from kgstem.fields.language.signatures import Overlap
 from kgstem.fields.language.words import (
     ANY_SORT,
@@ -19,13 +20,15 @@ from kgstem.fields.language.words import (
     Words,
     agreement,
     align,
-    both_ways,
     pairwise,
 )
 from kgstem.fields.statistics import Tallies
 from kgstem.fields.text import MIX, Text, rare_word_keys
+from kgstem.options import ReadOptions
 
 MAX_LETTERS = 200
+_HOST = r"@| (?:at|At|AT|in|inside) "
+_BREAK = rf"{_HOST}|[(\[|,（]| [-–—/:] |: "
 
 
 def _squashed(norm: pl.Series) -> pl.Series:
@@ -41,6 +44,17 @@ class Name(Text):
     rule = Rule("token_sort", tolerance=0.25, low=0.02, high=0.9, weight=2)
     has_words = needs_context = True
     max_words = MAX_WORDS
+
+    def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+        """`head` counts the words before a bracket, dash or "at"; those after it tend to say where the thing is."""
+        lines = super().parse(raw, options)
+        broken = lines["value"].str.contains(_BREAK).arg_true()
+        values = lines["value"].gather(broken)
+        heads = normalise(values.str.extract(rf"(?s)^(.*?)(?:{_BREAK})"))
+        words = np.where(heads == "", MAX_WORDS, heads.str.count_matches(" ", literal=True).clip(0, MAX_WORDS) + 1)
+        head, hosted = np.full(len(lines), MAX_WORDS, np.uint8), np.zeros(len(lines), bool)
+        head[broken], hosted[broken] = words, values.str.contains(_HOST)
+        return lines.with_columns(head=head, hosted=hosted)
 
     def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:
         words, near = Words(lines["norm"]), lines["near"].to_numpy()
@@ -66,8 +80,8 @@ class Name(Text):
         squashed_a, squashed_b = _squashed(a.norm), _squashed(b.norm)
         found_a, found_b = align(a, b)
         context = left["context"] + right["context"]
-        one = _account(a, found_a, b, squashed_b, context, left["near"].to_numpy(), tallies)
-        two = _account(b, found_b, a, squashed_a, context, right["near"].to_numpy(), tallies)
+        one = _account(a, found_a, b, squashed_b, context, left, tallies)
+        two = _account(b, found_b, a, squashed_a, context, right, tallies)
         letters_a, letters_b = squashed_a.to_list(), squashed_b.to_list()
         ratio = pairwise(letters_a, letters_b, Indel.normalized_similarity)
         sorts_a, sorts_b = a.sorts() & ANY_SORT, b.sorts() & ANY_SORT
@@ -83,9 +97,18 @@ class Name(Text):
             ).to_numpy(),
             "same_sort": agreement(sorts_a > 0, sorts_b > 0, sorts_a & sorts_b > 0),
         }
-        for name in one:
-            evidence |= both_ways(name, one[name], two[name])
-        return evidence
+        return evidence | _fuller_first(one, two)
+
+
+def _fuller_first(one: Evidence, two: Evidence) -> Evidence:
+    """Each side's account in an order that does not depend on which is which: the name that says more, then the other."""
+    a, b = (np.array(list(side.values()), np.float32) for side in (one, two))
+    fuller = np.where(one["covered"] < two["covered"], a, b)
+    tied = np.flatnonzero(one["covered"] == two["covered"])
+    fuller[:, tied] = np.maximum(a[:, tied], b[:, tied])
+    barer = np.where(fuller == a, b, a)
+    sides = {"fuller": fuller, "barer": barer}
+    return {f"{name}_{side}": values[at] for side, values in sides.items() for at, name in enumerate(one)}
 
 
 def _account(
@@ -94,7 +117,7 @@ def _account(
     other: Words,
     other_squashed: pl.Series,
     context: pl.Series,
-    near: np.ndarray,
+    lines: pl.DataFrame,
     tallies: Tallies,
 ) -> Evidence:
     """How much of one name the other accounts for, and what sort of words are left over."""
@@ -109,16 +132,26 @@ def _account(
     initials = other.norm.gather(owner[short]).str.split(" ").list.eval(pl.element().str.head(1)).list.join("")
     acronym[loose[short]] = initials.str.contains(text.filter(short), literal=True).to_numpy()
     found[acronym] = 0.8
-    explained[loose] = context.gather(owner).str.contains(" " + text.str.head(5), literal=True).to_numpy()
 
-    weights = words.weights(tallies)
+    weights, near = words.weights(tallies), lines["near"].to_numpy()
     left_over = found < 0.5
+    # What the addresses or categories also say is a description, whether the names share it or not.
+    asked = np.flatnonzero((words.total(left_over) > 0)[words.owner])
+    stems = " " + words.text.gather(asked).str.head(5)
+    explained[asked] = context.gather(words.owner[asked]).str.contains(stems, literal=True).to_numpy()
+    in_head = np.arange(len(found)) - words.starts[words.owner] < lines["head"].to_numpy()[words.owner]
+    has_tail = lines["head"].to_numpy() < words.lengths
     local = np.log(np.minimum(tallies.of("word_near", words.hash ^ near[words.owner]), 30))
     local[near[words.owner] == 0] = 0
     rarity_nearby = weights / (1 + local)
     flags = words.sorts(left_over)
     return {
         "covered": words.total(weights**2 * found) / words.total(weights**2),
+        "head_covered": words.total(weights**2 * found * in_head) / words.total(weights**2 * in_head),
+        "has_tail": has_tail,
+        "hosted": has_tail & lines["hosted"].to_numpy(),
+        "rarest_shared_unexplained": words.most(weights * found * ~explained),
+        "words_left": np.minimum(words.total(left_over), 4),
         "exactly_covered": words.total(exact) / words.lengths,
         "words": np.log(np.minimum(words.lengths, 8)),
         "namesakes": np.log(np.minimum(tallies.of("name", _whole(words)), 30)),
@@ -135,5 +168,5 @@ def _account(
         "number_left": words.most(left_over & words.is_number),
         "mark_left": flags & IS_MARK > 0,
         "sort_left": flags & ANY_SORT > 0,
-        **{f"{sort}_left": flags & SORT_BITS[sort] > 0 for sort in ("transit", "part", "complex", "food")},
+        **{f"{sort}_left": flags & SORT_BITS[sort] > 0 for sort in ("transit", "part", "complex", "food", "sport")},
     }

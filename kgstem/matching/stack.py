@@ -20,6 +20,7 @@ from kgstem.matching.across import across_fields
 from kgstem.matching.bases import FOLDS, Bases, Effort, fit_out_of_fold, rule_scores
 from kgstem.matching.comparison import Comparison, as_matrix
 from kgstem.matching.competition import competition
+from kgstem.matching.habits import against_habits
 from kgstem.matching.learners import Network
 from kgstem.matching.matcher import Examples, Matcher
 
@@ -31,6 +32,8 @@ ROLES = {
 """The fields that each built-in model knows, and their kinds."""
 HOPELESS = -6.0
 """Base log-odds below which no competition can help a pair."""
+_SIMILARITIES = 4
+"""The column of an assessment at which the similarities start, after two of the bases and two of the rules."""
 
 
 def find_roles(model: str, fields: dict[str, Field]) -> dict[str, str]:
@@ -78,11 +81,13 @@ class Stack(Matcher):
         parts = np.split(held_out, np.cumsum([len(job.pairs) for job, _, _ in seen])[:-1])
         inputs = np.concatenate(
             [
-                _stacker_inputs(job.pairs, np.hstack([part, summary]), job.entities.linking)
+                _stacker_inputs(job.pairs[hopeful], np.hstack([part, summary])[hopeful], job.entities.linking)
                 for (job, _, summary), part in zip(seen, parts, strict=True)
+                for hopeful in [part[:, 0] > HOPELESS]
             ]
         )
-        rows = ~np.isnan(labels) & (held_out[:, 0] > HOPELESS)
+        labels, weights = labels[held_out[:, 0] > HOPELESS], weights[held_out[:, 0] > HOPELESS]
+        rows = ~np.isnan(labels)
         stacker = Network.fit(inputs[rows], labels[rows], weights[rows], (16,), effort.members, 20, effort.penalty)
         return cls(model, bases, stacker)
 
@@ -132,4 +137,5 @@ def _summary(model: str, evidence: Evidence, size: int) -> np.ndarray:
 
 def _stacker_inputs(pairs: Pairs, assessed: np.ndarray, linking: bool) -> np.ndarray:
     rivals = competition(pairs, assessed[:, 0], linking)
-    return np.hstack([assessed.clip(-10, 10), rivals, np.full((len(pairs), 1), linking, np.float32)])
+    habits = against_habits(pairs, assessed[:, 0], assessed[:, _SIMILARITIES:])
+    return np.hstack([assessed.clip(-10, 10), rivals, habits, np.full((len(pairs), 1), linking, np.float32)])

@@ -48,15 +48,17 @@ SORTS = {
     "library": "library libraries bibliotheque biblioteca 图书馆",
     "green": "park parks parc parque garden gardens jardin playground beach plage trail 公园 景区",
     "cemetery": "cemetery cimetiere friedhof funeral",
-    "sport": "gym gyms fitness yoga stadium arena pool golf tennis field sports club 体育馆 健身",
+    "sport": "gym gyms fitness yoga stadium arena pool swimming golf tennis field sports club 体育馆 健身",
     "car": "auto automotive car motors tire tires fuel gas garage 加油站 汽车",
     "civic": "post police fire embassy mairie townhall 派出所 邮局",
     "transit": """stn stop bus metro subway mrt lrt tram railway gare bahnhof estacion stazione interchange terminal
-        platform taxi ferry 地铁站 公交站 火车站""",
+        platform taxi ferry shuttle opposite opp 地铁站 公交站 火车站""",
     "part": """parking carpark entrance exit gate lobby atm toilet toilets restroom kiosk annex wing room level fl lot
+        rm rooftop roof deck courtyard ballroom auditorium lab ward reception counter ticket information bicycle
+        loading basement cafeteria
         停车场 入口 出口 卫生间 售票处""",
     "complex": """mall malls shopping plaza bldg tower towers complex commercial retail apartments residence residences
-        condominium 广场 大厦 商场 购物中心 小区 大楼""",
+        condominium condo apartment arcade estate 广场 大厦 商场 购物中心 小区 大楼""",
 }
 """Generic words, by the sort of place that they name."""
 

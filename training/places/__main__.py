@@ -1,0 +1,5 @@
+"""Rebuild the built-in place model: `python -m training.places`. It needs the public data at KGSTEM_DATA."""
+
+from training.places.model import fit
+
+fit().save_as_built_in()

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -59,6 +61,12 @@ def batches(costs: np.ndarray, budget: int) -> list[slice]:
     return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(costs)], strict=True)]
 
 
+@cache
+def _native_pools() -> ThreadpoolController:
+    """BLAS has threads of its own, which only get in the way of ours."""
+    return ThreadpoolController()
+
+
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` on all cores, in order. NumPy, polars and rapidfuzz release the interpreter's lock."""
     items = list(items)
@@ -67,7 +75,8 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         return
     pool = ThreadPoolExecutor(CORES)
     try:
-        yield from pool.map(function, items)
+        with _native_pools().limit(limits=1, user_api="blas"):
+            yield from pool.map(function, items)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -1,10 +1,12 @@
 """The stack's base matchers: a network, boosted trees, naive Bayes and a weighted sum, on the same evidence."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from kgstem.arrays import in_threads
 from kgstem.fields.kind import Evidence, Rule
 from kgstem.matching.comparison import as_matrix
 from kgstem.matching.learners import Network, Trees
@@ -65,11 +67,17 @@ def fit_out_of_fold(
     known = ~np.isnan(labels)
     held_out = np.zeros((len(labels), 2), np.float32)
     quick = Effort(effort.hidden, 1, effort.epochs, effort.penalty, effort.trees)
-    for fold in range(FOLDS):
+
+    def fit(fold: int) -> Bases:
         rows = known & (folds != fold)
-        bases = Bases.fit(features, matrix[rows], labels[rows], weights[rows], quick)
+        return Bases.fit(features, matrix[rows], labels[rows], weights[rows], quick if fold >= 0 else effort)
+
+    with warnings.catch_warnings():  # the learners' own filters are not thread-safe without this one around them
+        warnings.simplefilter("ignore")
+        whole, *partial = in_threads(fit, range(-1, FOLDS))
+    for fold, bases in enumerate(partial):
         held_out[folds == fold] = bases.log_odds(matrix[folds == fold])
-    return Bases.fit(features, matrix[known], labels[known], weights[known], effort), held_out
+    return whole, held_out
 
 
 def rule_scores(evidence: Evidence, rules: dict[str, Rule], size: int) -> np.ndarray:

@@ -110,10 +110,13 @@ class Trees:
     ) -> "Trees":
         """Gradient boosting; the sum is log-odds."""
         from sklearn.ensemble import HistGradientBoostingClassifier
+        from threadpoolctl import threadpool_limits
 
         settings = {"l2_regularization": 3.0, "max_features": 0.4, "early_stopping": False, "random_state": 0}
         boosted = HistGradientBoostingClassifier(max_iter=trees, max_depth=depth, learning_rate=rate, **settings)
-        boosted.fit(np.nan_to_num(features, nan=float(MISSING)), labels, sample_weight=weights)
+        # On data this small, OpenMP's threads gain nothing, and they wait for each other when a core is busy.
+        with threadpool_limits(1, "openmp"):
+            boosted.fit(np.nan_to_num(features, nan=float(MISSING)), labels, sample_weight=weights)
         # scikit-learn offers no public view of these trees; a test holds this copy to its predictions.
         nodes = [predictors[0].nodes for predictors in boosted._predictors]
         names = "left", "right", "feature_idx", "num_threshold", "value"

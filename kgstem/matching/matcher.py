@@ -13,7 +13,7 @@ from kgstem.fields.entities import Entities
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison
 
-_VALUE_PAIRS_PER_CHUNK = 16_000
+_VALUE_PAIRS_PER_CHUNK = 24_000
 
 
 @dataclass(frozen=True)

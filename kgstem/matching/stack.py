@@ -11,7 +11,6 @@ import numpy as np
 
 from kgstem.arrays import sigmoid
 from kgstem.blocking import Pairs
-from kgstem.blocking.pruning import glance_at
 from kgstem.fields import KINDS
 from kgstem.fields.entities import Entities
 from kgstem.fields.kind import Evidence
@@ -23,6 +22,7 @@ from kgstem.matching.competition import competition
 from kgstem.matching.habits import against_habits
 from kgstem.matching.learners import Network
 from kgstem.matching.matcher import Examples, Matcher
+from kgstem.matching.sieve import CUT, fit_sieve, glances
 
 MODELS = Path(__file__).parent / "models"
 ROLES = {
@@ -51,25 +51,27 @@ def find_roles(model: str, fields: dict[str, Field]) -> dict[str, str]:
 @dataclass(frozen=True)
 class Stack(Matcher):
     model: str
+    sieve: Network
     bases: Bases
     stacker: Network
     name = "stack"
 
     @classmethod
     def built_in(cls, model: str) -> Self:
-        data = json.loads(gzip.decompress((MODELS / f"{model}.json.gz").read_bytes()))
-        return cls(model, Bases.from_json(data["bases"]), Network.from_json(data["stacker"]))
+        return cls.from_json(json.loads(gzip.decompress((MODELS / f"{model}.json.gz").read_bytes())))
 
     def save_as_built_in(self) -> None:
-        text = json.dumps({"bases": self.bases.to_json(), "stacker": self.stacker.to_json()}, separators=(",", ":"))
+        text = json.dumps(self.to_json(), separators=(",", ":"))
         (MODELS / f"{self.model}.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
     @classmethod
     def fit(cls, model: str, jobs: Iterable[Examples], effort: Effort, across: bool = False) -> Self:
         """From whole jobs, since competition needs the unlabelled candidates too."""
-        seen = []
+        seen, glanced = [], []
         for job in jobs:
-            evidence = _evidence(model, Comparison(job.entities, job.statistics, job.pairs), across)
+            comparison = Comparison(job.entities, job.statistics, job.pairs)
+            evidence = _evidence(model, comparison, across)
+            glanced.append(_glances(model, comparison))
             seen.append((replace(job, statistics={}), evidence, _summary(model, evidence, len(job.pairs))))
         features = sorted({name for _, evidence, _ in seen for name in evidence})
         matrix = np.concatenate([as_matrix(evidence, features, len(job.pairs)) for job, evidence, _ in seen])
@@ -77,6 +79,7 @@ class Stack(Matcher):
         weights = np.concatenate([np.ones(len(j.pairs)) if j.weights is None else j.weights for j, _, _ in seen])
         folds = np.concatenate([job.pairs.left % FOLDS for job, _, _ in seen])
         bases, held_out = fit_out_of_fold(features, matrix, labels, weights, folds, effort)
+        sieve = fit_sieve(np.concatenate(glanced), held_out[:, 0], labels)
 
         parts = np.split(held_out, np.cumsum([len(job.pairs) for job, _, _ in seen])[:-1])
         inputs = np.concatenate(
@@ -89,18 +92,25 @@ class Stack(Matcher):
         labels, weights = labels[held_out[:, 0] > HOPELESS], weights[held_out[:, 0] > HOPELESS]
         rows = ~np.isnan(labels)
         stacker = Network.fit(inputs[rows], labels[rows], weights[rows], (16,), effort.members, 20, effort.penalty)
-        return cls(model, bases, stacker)
+        return cls(model, sieve, bases, stacker)
 
     def assess(self, comparison: Comparison) -> np.ndarray:
-        size = len(comparison.pairs)
-        evidence = _evidence(self.model, comparison, any(name.startswith("across.") for name in self.bases.features))
-        log_odds = self.bases.log_odds(self.bases.matrix(evidence, size))
         # Fields that the model never saw, such as a phone number, add their own log-odds.
         known = _roles(self.model, comparison.entities).values()
-        for name, column in comparison.entities.columns.items():
-            if name not in known and len(column.lines):
-                log_odds[:, 0] += glance_at(column, column.glance(comparison.statistics[name]), comparison.pairs)
-        return np.hstack([log_odds, _summary(self.model, evidence, size)])
+        others = glances(comparison, [name for name in comparison.entities.columns if name not in known])
+        extra = others[:, ::2].sum(axis=1)
+        promise = self.sieve.log_odds(_glances(self.model, comparison)) + extra - CUT
+        assessed = np.zeros((len(promise), _SIMILARITIES + len(ROLES[self.model])), np.float32)
+        assessed[:, 0] = HOPELESS + promise
+
+        kept = promise > 0
+        closer = Comparison(comparison.entities, comparison.statistics, comparison.pairs[kept])
+        size = len(closer.pairs)
+        evidence = _evidence(self.model, closer, any(name.startswith("across.") for name in self.bases.features))
+        log_odds = self.bases.log_odds(self.bases.matrix(evidence, size))
+        log_odds[:, 0] += extra[kept]
+        assessed[kept] = np.hstack([log_odds, _summary(self.model, evidence, size)])
+        return assessed
 
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         log_odds = assessed[:, 0].copy()
@@ -109,15 +119,22 @@ class Stack(Matcher):
         return sigmoid(log_odds)
 
     def to_json(self) -> dict[str, Any]:
-        return {"model": self.model, "bases": self.bases.to_json(), "stacker": self.stacker.to_json()}
+        parts = {"sieve": self.sieve.to_json(), "bases": self.bases.to_json(), "stacker": self.stacker.to_json()}
+        return {"model": self.model, **parts}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(data["model"], Bases.from_json(data["bases"]), Network.from_json(data["stacker"]))
+        sieve, stacker = Network.from_json(data["sieve"]), Network.from_json(data["stacker"])
+        return cls(data["model"], sieve, Bases.from_json(data["bases"]), stacker)
 
 
 def _roles(model: str, entities: Entities) -> dict[str, str]:
     return find_roles(model, {name: column.kind.field for name, column in entities.columns.items()})
+
+
+def _glances(model: str, comparison: Comparison) -> np.ndarray:
+    roles = _roles(model, comparison.entities)
+    return glances(comparison, [roles.get(role) for role in ROLES[model]])
 
 
 def _evidence(model: str, comparison: Comparison, across: bool) -> Evidence:

@@ -58,6 +58,13 @@ class Words:
     def is_number(self) -> np.ndarray:
         return self.text.str.contains("[0-9]").to_numpy()
 
+    @cached_property
+    def ends(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's first and last byte."""
+        lengths = self.text.str.len_bytes().to_numpy().astype(np.int64)
+        letters, stops = np.frombuffer(f"{self.text.str.join().item()} ".encode(), np.uint8), np.cumsum(lengths)
+        return letters[stops - lengths], letters[stops - 1]
+
     def weights(self, tallies: Tallies) -> np.ndarray:
         """From near 0 for a word that is everywhere to 1 for a rare one, on one scale for data of any size."""
         imagined = np.where(self.flags & IS_GENERIC, np.float32(GENERIC_SHARE * PRIOR_VALUES), np.float32(0))
@@ -88,6 +95,9 @@ def align(left: Words, right: Words) -> tuple[np.ndarray, np.ndarray]:
     found_left[i[equal]] = found_right[j[equal]] = 1
     open_pairs = ((found_left == 0) & ~left.is_number)[i] & ((found_right == 0) & ~right.is_number)[j]
     i, j = i[open_pairs], j[open_pairs]
+    # A misspelt or shortened word keeps its first letter or its last.
+    akin = (left.ends[0][i] == right.ends[0][j]) | (left.ends[1][i] == right.ends[1][j])
+    i, j = i[akin], j[akin]
     likeness = _likeness(left.text.gather(i), right.text.gather(j))
     np.maximum.at(found_left, i, likeness)
     np.maximum.at(found_right, j, likeness)

@@ -52,8 +52,11 @@ class Time(Spans):
             hours = _forgiven(a, b) / HOUR
             if self.field.name == "end":  # often a guess
                 return np.maximum(0.5 - np.log1p(hours), -1)
-            # Another day's start is another date of a series, however alike the rest.
-            return 1.5 - 1.5 * np.log1p(hours) - 20 * ((hours > 20) & (self.field.name == "start"))
+            if self.field.name != "start":
+                return 1.5 - 1.5 * np.log1p(hours)
+            # One start makes up for another title. Another day's is another date of a series, however alike the rest.
+            precise = (a.length < DAY) & (b.length < DAY)
+            return 3 + 2 * precise - 3 * np.log1p(2 * hours) - 30 * (hours > 20)
 
         return log_odds
 

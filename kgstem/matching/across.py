@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
+from kgstem.arrays import spans
 from kgstem.fields.kind import Evidence
-from kgstem.fields.language.words import Words, agreement
+from kgstem.fields.language.words import IS_GENERIC, Words, agreement
 from kgstem.fields.text import MIX
 from kgstem.matching.comparison import Comparison
 
@@ -12,20 +13,22 @@ _PLACE = ("venue", "address")
 
 
 class _Bag:
-    """One field's words for one end of each pair, from its first value."""
+    """One field's words for one end of each pair."""
 
     def __init__(self, comparison: Comparison, name: str | None, rows: np.ndarray) -> None:
         self.size = len(rows)
         self.owner, self.keys, self.weights = np.zeros(0, np.int64), np.zeros(0, np.uint64), np.zeros(0)
+        self.distinctive = np.zeros(0, bool)
         if name is None:
             return
         column = comparison.entities.columns[name]
-        filled = np.flatnonzero(column.first[rows] >= 0)
-        if len(filled):
-            words = Words(column.lines["norm"].gather(column.first[rows[filled]]))
-            self.owner = filled[words.owner]
+        owner, lines = spans(column.starts[rows], column.lengths[rows])
+        if len(lines):
+            words = Words(column.lines["norm"].gather(lines))
+            self.owner = owner[words.owner]
             self.keys = words.text.str.head(6).hash().to_numpy() + self.owner.astype(np.uint64) * MIX
             self.weights = words.weights(comparison.statistics[name]) ** 2
+            self.distinctive = words.flags & IS_GENERIC == 0
 
     def within(self, *others: "_Bag") -> np.ndarray:
         keys = pl.Series(np.concatenate([other.keys for other in others]))
@@ -34,10 +37,11 @@ class _Bag:
     def weight(self, words: np.ndarray | bool = True) -> np.ndarray:
         return np.bincount(self.owner, self.weights * words, self.size)
 
-    def share(self, found: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
-        """NaN where there are no such words."""
-        total = self.weight(among)
-        return self.weight(found & among) / np.where(total > 0, total, np.nan)
+    def share(self, found: np.ndarray, among: np.ndarray | bool = True, plain: bool = False) -> np.ndarray:
+        """NaN where there are no such words. `plain` counts all alike: a busy venue's name is common, yet names it."""
+        weights = (np.ones(len(self.owner)) if plain else self.weights) * among
+        total = np.bincount(self.owner, weights, self.size)
+        return np.bincount(self.owner, weights * found, self.size) / np.where(total > 0, total, np.nan)
 
 
 def across_fields(comparison: Comparison, roles: dict[str, str]) -> Evidence:
@@ -58,10 +62,13 @@ def _wording(own: dict[str, _Bag], other: dict[str, _Bag]) -> Evidence:
     label = own["label"]
     subject = ~label.within(*(side[role] for side in (own, other) for role in _PLACE))
     in_other_label = label.within(other["label"])
+    place = [(own[role], own[role].within(*other.values())) for role in _PLACE]
     return {
         **{f"{role}_found": bag.share(bag.within(*other.values())) for role, bag in own.items()},
         "has_place": sum(own[role].weight() for role in _PLACE) > 0,
-        "place_shared": np.minimum(sum(own[role].weight(own[role].within(*other.values())) for role in _PLACE), 2),
+        "place_shared": np.minimum(sum(bag.weight(found) for bag, found in place), 2),
+        "place_left": np.minimum(sum(bag.weight(~found) for bag, found in place), 2),
+        "venue_named": own["venue"].share(own["venue"].within(*other.values()), own["venue"].distinctive, plain=True),
         "subject_found": label.share(in_other_label, subject),
         "subject_shared": np.minimum(label.weight(subject & in_other_label), 3),
         "subject_left": np.minimum(label.weight(subject & ~in_other_label), 3),

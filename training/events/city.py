@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from random import Random
 
+from training.events.vocabulary import Vocabulary
 from training.events.words import LANGUAGES, phrases, proper_name
 
 
 @dataclass(frozen=True)
 class Venue:
     names: list[str]
+    other_name: str
+    """A former name, or that of a part of it."""
     addresses: list[str]
     district: str
     lat: float
@@ -43,11 +46,13 @@ class City:
         count = max(2, round(size ** random.uniform(0.25, 0.7)))
         self.venues = {sort: [self._venue(sort) for _ in range(count)] for sort in ("stage", "hall", "park")}
         self.series = 0
+        self.vocabulary = Vocabulary(self.language, random)
 
     def events(self, size: int) -> list[Event]:
         """Some cities have a bit of everything; others are one library service or one chain of cinemas."""
         programmes = {self._show: 6, self._run: 2, self._screenings: 0.3, self._classes: 2, self._meetings: 1}
         programmes |= {self._outdoors: 3, self._matches: 1, self._festival: 0.5, self._exhibition: 0.7}
+        programmes |= {self._gatherings: 6}
         weights = [weight * self.random.random() ** 4 for weight in programmes.values()]
         found: dict[tuple, Event] = {}
         while len(found) < size:
@@ -65,7 +70,8 @@ class City:
         district = random.choice(self.districts)
         names = phrases(self.language, sort, random, x=district if random.random() < 0.1 else name)
         addresses = phrases(self.language, "streets", random, x=proper_name(self.language, random))
-        return Venue(names, addresses, district, *(random.gauss(axis, 0.02) for axis in self.centre))
+        other_name = phrases(self.language, sort, random)[0]
+        return Venue(names, other_name, addresses, district, *(random.gauss(axis, 0.02) for axis in self.centre))
 
     def _at(self, sort: str) -> Venue:
         venues = self.venues[sort]
@@ -111,7 +117,7 @@ class City:
         """Films, tours and timed entries, several times a day."""
         first = self._new(self.random.choice(("shows", "classes")), "stage", (10, 11, 13.25, 14), (30, 45, 60, 100))
         step = max(first.minutes, self.random.choice((30, 60, 60, 120, 150, 180)))
-        venues = [first.venue, self._at("stage")][: self.random.randint(1, 2)]
+        venues = [first.venue, self._at("stage")][: self.random.choice((1, 1, 1, 2))]
         for day in self._repeated(first, (1, 1, 7), 3):
             for turn in range(self.random.randint(2, 4)):
                 yield from (replace(_later(day, minutes=turn * step), venue=venue) for venue in venues)
@@ -144,6 +150,21 @@ class City:
     def _other_room(self, event: Event) -> str:
         return self.random.choice([room for room in self.language.choices("rooms") if room != event.room])
 
+    def _gatherings(self) -> Iterator[Event]:
+        """Titles in ordinary words, which unrelated events at the same hour may share, next door or across town."""
+        random = self.random
+        first = self._new("classes", "hall", (9, 10, 10, 11, 12, 14, 16, 18, 18.5, 19, 19), (45, 60, 60, 90, 120, 180))
+        words = self.vocabulary.words()
+        gatherings = [replace(first, titles=self.vocabulary.titles(words))]
+        for _ in range(random.choice((0, 0, 0, 1, 1, 2))):
+            other = self._new("classes", "hall", (0,), (60, 90, 120, first.minutes))
+            if random.random() < 0.15:
+                other = replace(other, venue=first.venue, room=self._other_room(first))
+            start = first.start + timedelta(minutes=random.choice((0, 0, 0, 30, -30, 60)))
+            gatherings.append(replace(other, titles=self.vocabulary.titles(self.vocabulary.akin(words)), start=start))
+        for gathering in gatherings:
+            yield from self._repeated(gathering, (7, 7, 14, 28), random.choice((1, 1, 8)))
+
     def _meetings(self) -> Iterator[Event]:
         meeting = self._new("meetings", "hall", (9, 10, 17, 18, 18.5, 19, 19), (60, 90, 120))
         yield from self._repeated(replace(meeting, other_title=""), (7, 14, 28), 5)
@@ -166,13 +187,13 @@ class City:
         random = self.random
         home = random.choice(self.districts[:2])
         squads = random.choice((["", ""], phrases(self.language, "siblings", random)))
-        sport = self.language.pick("sports", random)
+        sport, step = self.language.pick("sports", random), random.choice((0, 0, 90, 150))
         for match in self._repeated(self._new("sports", "park", (13, 15, 18, 19), (90, 120)), (3, 7), 5):
             away = proper_name(self.language, random)
-            for turn, squad in enumerate(squads[: random.randint(1, 2)] if squads[0] else [""]):
+            for turn, squad in enumerate(squads[:2] if squads[0] else [""]):
                 titles = [f"{home} {squad} {sport} vs {away}", f"{squad} {sport}: {away} at {home}"]
                 titles += [] if squad else [f"{home} - {away}"]
-                yield replace(_later(match, minutes=turn * 150), titles=titles, other_title="")
+                yield replace(_later(match, minutes=turn * step), titles=titles, room=squad, other_title="")
 
     def _festival(self) -> Iterator[Event]:
         random = self.random

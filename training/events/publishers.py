@@ -9,7 +9,8 @@ from training.events.city import City, Event
 from training.events.words import CHINESE, LANGUAGES, phrases, proper_name
 
 Listing = dict[str, str | None]
-_CLOCKS = {"zoned": 10, "utc": 3, "no zone": 3, "date": 1, "midnight": 0.7, "local as utc": 0.5, "utc as local": 0.3}
+_CLOCKS = {"zoned": 10, "utc": 3, "no zone": 3, "date": 1, "midnight": 0.7, "local as utc": 0.5, "bare utc": 0.3}
+_VENUE_STYLES = {"name": 12, "with room": 4, "with address": 7, "district": 1, "city": 1}
 
 
 class Publisher:
@@ -19,7 +20,7 @@ class Publisher:
         self.name = proper_name(city.language, random)
         self.has = {field: random.choice((1, 1, 0.9, 0.3)) * (random.random() < share) for field, share in has.items()}
         self.clock = clock or random.choices(list(_CLOCKS), list(_CLOCKS.values()))[0]
-        self.venue_style = random.choices(("name", "with room", "with address", "district"), (12, 4, 5, 1))[0]
+        self.venue_style = random.choices(list(_VENUE_STYLES), list(_VENUE_STYLES.values()))[0]
         self.end_style = random.choices(("true", "guessed", "end of day", "as start"), (16, 3, 1, 1))[0]
         self.rewords = random.choice((0, 0.05, 0.2, 0.5, 0.9))
         self.retitles = random.choice((0, 0, 0, 0.03, 0.1, 0.25))
@@ -31,15 +32,19 @@ class Publisher:
         )
         self.at_venue = city.language.pick("at_venue", random)
 
-    def listing(self, event: Event) -> Listing:
-        # A publisher words every date of a series alike.
-        habit = Random(f"{self.name} {event.series}")
+    def affinity(self, other: "Publisher") -> float:
+        """How much more often than usual the other lists this one's events."""
+        return Random(f"{self.name} {other.name}").choice((0, 0, 0.3, 1, 4))
+
+    def listing(self, event: Event, author: int = 0) -> Listing:
+        # An author words every date of a series alike.
+        habit = Random(f"{self.name} {event.series} {author}")
         start, end = self._times(event, habit)
         lat, lon = self._point(event)
         address = habit.choice(event.venue.addresses) + habit.choice(("", f", {self.city.name}"))
         given = {field: habit.random() < share for field, share in self.has.items()}
         return {
-            "label": self._title(event, habit) if self.random.random() > 0.003 else None,
+            "label": self._title(event, habit, author) if self.random.random() > 0.003 else None,
             "start": start if given["start"] or self.random.random() < 0.9 else None,
             "end": end if given["end"] else None,
             "venue": self._venue(event, habit) if given["venue"] else None,
@@ -49,9 +54,9 @@ class Publisher:
             "publisher": self.name,
         }
 
-    def _title(self, event: Event, habit: Random) -> str:
+    def _title(self, event: Event, habit: Random, author: int) -> str:
         random, language = self.random, self.city.language
-        title = habit.choice(event.titles) if habit.random() < self.rewords else event.titles[0]
+        title = habit.choice(event.titles) if habit.random() < self.rewords or author else event.titles[0]
         if event.other_title and habit.random() < self.retitles:
             title = event.other_title
         if habit.random() < self.names_venue and event.venue.names[-1] not in title:
@@ -71,13 +76,17 @@ class Publisher:
     def _venue(self, event: Event, habit: Random) -> str:
         venue = event.venue
         name = habit.choice(venue.names) if habit.random() < 0.35 else venue.names[0]
+        if habit.random() < 0.06:
+            name = venue.other_name
         if habit.random() < self.sloppy:
             vague = self.city.language.pick("vague_venues", habit)
             return habit.choice((vague, self.city.name, self.name, venue.addresses[0], event.room or venue.district))
         if self.venue_style == "district":
             return venue.district
+        if self.venue_style == "city":
+            return habit.choice((self.city.name, f"{self.city.name}, {name}"))
         if self.venue_style == "with address":
-            return f"{name}, {habit.choice(venue.addresses)}, {self.city.name}"
+            return f"{name}, {habit.choice(venue.addresses)}, {habit.choice((self.city.name, venue.district))}"
         if self.venue_style == "with room" and event.room:
             return habit.choice((f"{event.room}, {name}", f"{name} - {event.room}"))
         return name
@@ -115,5 +124,5 @@ class Publisher:
             "no zone": time,
             "date": time.date(),
             "local as utc": time.replace(tzinfo=UTC),
-            "utc as local": (time - self.city.offset).replace(tzinfo=zone),
+            "bare utc": time - self.city.offset,
         }[clock].isoformat()

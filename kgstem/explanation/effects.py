@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from kgstem.arrays import runs
 from kgstem.blocking import Pairs
 from kgstem.explanation.profiles import short_paths
 from kgstem.fields.entities import Entities
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.generic import Generic, describe_sides
+from kgstem.matching.matcher import Matcher
 from kgstem.matching.tuned import Tuned
 from kgstem.pipeline.run import Run
 
@@ -28,9 +30,15 @@ def field_effects(run: Run, left: np.ndarray, right: np.ndarray) -> Effects:
 
     def score(entities: Entities) -> np.ndarray:
         assessed = matcher.assess(Comparison(entities, run.scored.blocked.statistics, pairs))
-        return matcher.decide(entities, pairs, assessed).astype(np.float64)
+        return decide_apart(matcher, entities, pairs, assessed)
 
     return Effects(score(entities), {name: score(entities.without(name)) for name in entities.columns})
+
+
+def decide_apart(matcher: Matcher, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
+    """Each left entity's pairs as a job of their own, since a matcher adapts to all that it decides at once."""
+    jobs = (slice(start, start + length) for start, length in zip(*runs(pairs.left), strict=True))
+    return np.concatenate([matcher.decide(entities, pairs[job], assessed[job]) for job in jobs], dtype=np.float64)
 
 
 def path_effects(run: Run, left: int, right: int) -> dict[str, float]:

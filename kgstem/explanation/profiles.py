@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from kgstem.errors import KgstemError
-from kgstem.fields.entities import Column
+from kgstem.fields.entities import Column, Entities
 from kgstem.mapping.names import local_name
 from kgstem.pipeline.job import Job
 
-_NAMING_PATH = r"(?i)(name|title|label)>?$"
+_NAMES = ("name", "title", "label")
+_NAMING_PATH = f"(?i)({'|'.join(_NAMES)})>?$"
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Profiles:
             for row, text in zip(column.lines["row"], _shown(column), strict=True):
                 values[row][name].append(text)
         names: dict[int, str] = {}
-        for column in sorted(entities.columns.values(), key=lambda column: column.kind.field.kind != "name"):
+        for column in naming_columns(entities):
             names = dict(reversed(_naming_lines(column).select("row", "value").rows())) | names
         return [
             Profile(id_, names.get(row) or local_name(id_) or id_, publisher, values[row])
@@ -55,13 +56,19 @@ def short_paths(paths: pl.Series) -> pl.Series:
     return paths.str.replace_all(r"<[^<>]*?([^<>/#]*)>", "$1")
 
 
+def naming_columns(entities: Entities) -> list[Column]:
+    """The fields that could name an entity, the likeliest first."""
+    kinds = ("name", "text", "description")
+    columns = [column for kind in kinds for column in entities.columns.values() if column.kind.field.kind == kind]
+    return sorted(columns, key=lambda column: column.kind.field.name.lower() not in _NAMES)
+
+
 def _naming_lines(column: Column) -> pl.DataFrame:
     """The lines that could name their entity, the likeliest first."""
-    kind = column.kind.field.kind
-    if kind == "description":
+    if column.kind.field.kind == "description":
         naming = column.lines.filter(pl.col("path").str.contains(_NAMING_PATH))
         return naming.sort(pl.col("path").str.len_bytes(), maintain_order=True)
-    return column.lines if kind in ("name", "text") else pl.DataFrame(schema=["row", "value"])
+    return column.lines
 
 
 def find_pair(job: Job, a: str, b: str) -> tuple[int, int]:

@@ -97,7 +97,7 @@ def _rival(run: Run, at: int, cardinality: str | None = None) -> tuple[list[int]
         return [], ""
     best = rivals[np.argmax(run.scores[rivals])]
     rows = [int(pairs.left[best]), int(pairs.right[best])]
-    return rows, "the pair {} and {} ({:.3f})".format(*_ids(run, rows), run.scores[best])
+    return rows, f"the pair {' and '.join(_ids(run, rows))} ({run.scores[best]:.3f})"
 
 
 def _difference(run: Run, a: int, b: int) -> str:

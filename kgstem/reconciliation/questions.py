@@ -21,7 +21,7 @@ from kgstem.sources.table_records import columns_of
 from kgstem.sources.tables import Table
 from kgstem.sources.traversal import last_steps
 
-_UNAMBIGUOUS = re.compile(r"-?\d+|\d{4}-\d\d-\d\d.*")
+_AMBIGUOUS = {"time": re.compile(r"(?<![\d:])(?<!\d-)\d\d? ?[/. -] ?\d\d? ?[/. -] ?\d"), "number": re.compile("[.,]")}
 _AXES = {"lat": "lat", "latitude": "lat", "lon": "lon", "long": "lon", "lng": "lon", "longitude": "lon"}
 _SCHEMAS = {"geo": GEO_VALUES, "description": DESCRIPTION_VALUES}
 
@@ -67,8 +67,9 @@ class Questions:
 
     def _is_ambiguous(self, question: Question) -> bool:
         return any(
-            self.fields[name].kind in ("time", "number") and not _UNAMBIGUOUS.fullmatch(line["value"])
+            pattern.search(line["value"])
             for name, lines in question.values.items()
+            if (pattern := _AMBIGUOUS.get(self.fields[name].kind))
             for line in lines
         )
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kgstem.arrays import runs, spans
+from kgstem.arrays import logit, runs, spans
 from kgstem.blocking import Pairs
 from kgstem.blocking.pruning import Pruner
 from kgstem.blocking.thresholds import too_far
+from kgstem.explanation.effects import decide_apart
 from kgstem.fields.entities import Column, Entities
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison
@@ -60,12 +61,13 @@ class Ranker:
         scores, full = np.nan_to_num(likeness).astype(np.float64), ~by_name[queries]
         if full.any():
             assessed = in_chunks(self.matcher.assess, both, self.statistics, pairs[full])
-            scores[full] = self.matcher.decide(both, pairs[full], assessed)
-        scores = scores.round(4)
+            scores[full] = decide_apart(self.matcher, both, pairs[full], assessed)
+        # Rounded, so that the last bits of arithmetic, which vary with the batch, decide no tie.
+        scores, strengths = scores.round(4), logit(scores).round(3)
 
         def ranked(query: int) -> Ranked:
             own = np.flatnonzero((queries == query) & ~((likeness < LEAST_LIKENESS) & (scores < LEAST_LIKENESS)))
-            own = own[np.lexsort((-likeness[own], -scores[own]))]
+            own = own[np.lexsort((-likeness[own], -strengths[own], -scores[own]))]
             best, second = np.append(scores[own], [0, 0])[:2]
             if by_name[query]:
                 is_sure = self.names_identify and best == 1 and second < CLOSE_NAME
@@ -87,6 +89,6 @@ class Ranker:
 
 def _names_identify(names: Column) -> bool:
     """The more names occur twice, the likelier it is that a name found once is a namesake's (after Good and Turing)."""
-    counts = names.lines.select("row", "norm").unique()["norm"].unique_counts()
+    counts = names.lines.select("row", "norm").unique()["norm"].unique_counts().to_numpy()
     once, twice = (counts == 1).sum(), 2 * (counts == 2).sum()
-    return once >= UNIQUE_NAMES * (once + twice)
+    return bool(once >= UNIQUE_NAMES * (once + twice))

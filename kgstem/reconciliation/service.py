@@ -11,10 +11,13 @@ from kgstem.arrays import batches
 from kgstem.errors import KgstemError
 from kgstem.explanation import Profile, Profiles
 from kgstem.explanation.display import clip
+from kgstem.explanation.profiles import naming_columns
 from kgstem.fields.language.normalise import to_ascii
 from kgstem.mapping.names import local_name
+from kgstem.matching.matcher import Matcher
+from kgstem.matching.rules import NaiveBayes
 from kgstem.pipeline.job import Job
-from kgstem.pipeline.scoring import first_matcher
+from kgstem.pipeline.scoring import first_matcher, is_self_taught
 from kgstem.reconciliation.messages import MAX_QUERIES, Extension, Query
 from kgstem.reconciliation.questions import Questions
 from kgstem.reconciliation.ranking import SURE, Ranked, Ranker
@@ -34,7 +37,7 @@ class Service:
         self.questions = Questions(fields, name_field, settings.options)
         self.properties = [*fields, *self.questions.axes]
         with progress.stage("Indexing"):
-            self.ranker = Ranker(entities, entities.statistics(), first_matcher(job), name_field, sure or SURE)
+            self.ranker = Ranker(entities, entities.statistics(), _matcher(job), name_field, sure or SURE)
             names = entities.columns[name_field].lines
             self.names = names.select("row", text=_folded(names["value"])).sort("text", "row")
             # Builds all that is built on first use, before any request waits for it.
@@ -147,10 +150,15 @@ def _with_id(found: Ranked, row: int) -> Ranked:
     """A query that is an id means that entity, for sure unless it is also another's name."""
     if row < 0:
         return found
-    others = found.rows != row
-    return Ranked(
-        np.append(row, found.rows[others]), np.append(1, found.scores[others]), bool((found.scores[others] < 1).all())
-    )
+    rows = np.append(row, found.rows[(found.rows != row) & (found.scores == 1)])
+    return Ranked(rows, np.ones(len(rows)), len(rows) == 1)
+
+
+def _matcher(job: Job) -> Matcher:
+    """The self-taught matcher expects whole descriptions, and a query has a few values. Naive Bayes skips the rest."""
+    if is_self_taught(job.settings) and not job.settings.model:
+        return NaiveBayes.from_mapping(job.entities)
+    return first_matcher(job)
 
 
 def _folded(names: pl.Series) -> pl.Series:
@@ -158,10 +166,9 @@ def _folded(names: pl.Series) -> pl.Series:
 
 
 def _name_field(job: Job) -> str:
-    for kind in ("name", "text"):
-        for name, column in job.entities.columns.items():
-            if column.kind.field.kind == kind and len(column.lines):
-                return name
+    for column in naming_columns(job.entities):
+        if column.kind.field.kind != "description" and len(column.lines):
+            return column.kind.field.name
     raise KgstemError("Queries are names, and no entity has one. Give a mapping with a field of the kind `name`.")
 
 

@@ -40,7 +40,8 @@ def draw_map(run: Run, profiles: Profiles, doubtful: Pairs) -> Map | None:
     if column is None:
         return None
     placed = column.first >= 0
-    points = _project(*column.lines.select("lat", "lon").to_numpy()[column.first].T, placed)
+    lat, lon = column.lines.select("lat", "lon").to_numpy()[column.first].T
+    points = _project(lat, lon, placed)
     # A few stray coordinates should not decide the first view.
     low, high = (
         np.quantile(points[placed], 0.01, 0, method="lower"),

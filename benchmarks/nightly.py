@@ -30,9 +30,8 @@ def nights(city: pl.DataFrame, count: int) -> Iterator[pl.DataFrame]:
     yield today
     for night in range(count):
         today = today[random.permutation(len(today))].slice(third)
-        yield (
-            today := pl.concat([today.slice(third), _edited(today.head(third)), waiting.slice(night * third, third)])
-        )
+        today = pl.concat([today.slice(third), _edited(today.head(third)), waiting.slice(night * third, third)])
+        yield today
 
 
 def _edited(places: pl.DataFrame) -> pl.DataFrame:

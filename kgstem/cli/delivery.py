@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from kgstem import files, sparql
+from kgstem import sparql
 from kgstem.cli.terminal import tell
 from kgstem.errors import KgstemError
 from kgstem.files import check_not_input
@@ -30,7 +30,9 @@ class Delivery:
         check_output(self.output)
         check_not_input(self.output, inputs)
         if self.report:
-            files.check_writable(self.report)
+            from kgstem.reporting import check_report_path
+
+            check_report_path(self.report)
             check_not_input(self.report, [*inputs, self.output])
         if self.publish and self.graph:
             from kgstem.publishing import check_destination
@@ -77,6 +79,6 @@ def _shown(store: str) -> str:
 def match_and_deliver(given: list[str], mapping: str | None, cardinality: str, options: Any) -> None:
     delivery = Delivery(**{field.name: options.pop(field.name) for field in fields(Delivery) if field.name in options})
     with sparql.job(*given, delivery.publish, delivery.update_url):
-        delivery.check([*given, mapping, *(options.get(name) for name in ("gold", "model", "state"))])
+        delivery.check([*given, mapping, *map(options.get, ("gold", "model", "place_links", "state"))])
         need_iris = needs_iris(delivery.output) or delivery.publish is not None
         delivery.deliver(match(given, mapping, cardinality, options, need_iris))

@@ -1,6 +1,7 @@
 """The values of a job that the workers read. The client reads them itself if anything, such as a report, asks."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -10,18 +11,22 @@ from kgstem.pipeline.job import read_job
 from kgstem.pipeline.settings import Settings
 from kgstem.sources.rdf_files import rdf_files
 
+Stamps = list[tuple[int, int]]
+"""The size of each file of a source, and when it was written."""
 
-def file_stamps(source: Path) -> list[tuple[int, int]]:
-    """The size of each file, and when it was written."""
+
+def file_stamps(source: Path) -> Stamps:
     found = rdf_files(source) if source.is_dir() else [source] * source.exists()
     return [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, found)]
 
 
+@dataclass(frozen=True, eq=False)
 class DeferredColumns(Mapping[str, Column]):
-    def __init__(self, settings: Settings, stamps: list[list[tuple[int, int]]], having: dict[str, int]) -> None:
-        self.settings, self.stamps = settings, stamps
-        self.having = having
-        """For each field, how many entities have a value."""
+    settings: Settings
+    stamps: list[Stamps]
+    having: dict[str, int]
+    """For each field, how many entities have a value."""
+    gathered: dict[str, Column]
 
     @cached_property
     def _columns(self) -> dict[str, Column]:
@@ -31,7 +36,7 @@ class DeferredColumns(Mapping[str, Column]):
         return read_job(self.settings).entities.columns
 
     def __getitem__(self, name: str) -> Column:
-        return self._columns[name]
+        return self.gathered[name] if name in self.gathered else self._columns[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.having)

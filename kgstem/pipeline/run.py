@@ -11,7 +11,7 @@ from kgstem import progress, sources
 from kgstem.links import Links
 from kgstem.pipeline.job import Job, read_job
 from kgstem.pipeline.knowledge import gather_constraints
-from kgstem.pipeline.scoring import Scored, block, score
+from kgstem.pipeline.scoring import Scored, block, capped_rows, score
 from kgstem.pipeline.settings import Settings
 from kgstem.resolve import Constraints, Resolution, resolve
 
@@ -61,8 +61,7 @@ def conclude(job: Job, scored: Scored) -> Run:
         scores = scored.matcher.decide(entities, scored.pairs, scored.assessed).astype(np.float64).round(5)
         constraints, node_ids = gather_constraints(job)
         capped = np.zeros(len(entities), bool)
-        for members in scored.blocked.candidates.capped:
-            capped[members] = True
+        capped[capped_rows(scored.blocked.candidates)] = True
         sides = entities.is_target if entities.linking else None
         resolution = resolve(scored.pairs, scores, constraints, job.settings.policy, len(entities), sides, capped)
     return Run(job, scored, scores, constraints, node_ids, resolution)

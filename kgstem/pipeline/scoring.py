@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgstem import progress
+from kgstem.arrays import distinct
 from kgstem.blocking import Candidates, Pairs
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.choice import MATCHERS, built_in_for
@@ -31,6 +32,11 @@ class Scored:
     pairs: Pairs
     """The candidates and the labelled pairs."""
     assessed: np.ndarray
+
+
+def capped_rows(candidates: Candidates) -> np.ndarray:
+    """The entities that may have missed a partner."""
+    return distinct(np.concatenate([np.zeros(0, np.int64), *candidates.capped]))
 
 
 def first_matcher(job: Job) -> Matcher:

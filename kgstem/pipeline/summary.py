@@ -4,9 +4,11 @@ from collections import Counter
 
 import numpy as np
 
+from kgstem.blocking import Candidates
 from kgstem.fields.entities import Entities
 from kgstem.pipeline.deferred import DeferredColumns
 from kgstem.pipeline.run import Run
+from kgstem.pipeline.scoring import capped_rows
 from kgstem.resolve import Outcome
 
 
@@ -31,7 +33,7 @@ def summarise(run: Run) -> list[str]:
         "Unreadable": _listed(entities.unreadable) or "none",
         "Skipped": _listed(skipped),
         "Candidates": f"{len(run.scored.blocked.candidates.pairs):,}",
-        "Capped": _capped(run.scored.blocked.candidates.capped),
+        "Capped": _capped(run.scored.blocked.candidates),
         "Conflicts": _conflicts(run),
         "Held back": _held_back(resolution.held_back),
         "Links": f"{len(resolution.links):,}",
@@ -40,11 +42,11 @@ def summarise(run: Run) -> list[str]:
     return [f"{name:<11} {text}" for name, text in lines.items() if text]
 
 
-def _capped(blocks: list[np.ndarray]) -> str:
-    if not blocks:
+def _capped(candidates: Candidates) -> str:
+    if not candidates.capped:
         return ""
-    members = len(np.unique(np.concatenate(blocks)))
-    return f"{len(blocks):,} blocks were too large to compare in full, for {members:,} entities"
+    members = len(capped_rows(candidates))
+    return f"{len(candidates.capped):,} blocks were too large to compare in full, for {members:,} entities"
 
 
 def _conflicts(run: Run) -> str:

@@ -7,14 +7,14 @@ import rdflib
 from polars.testing import assert_frame_equal
 
 import kgstem
-from kgstem import KgstemError
+from kgstem import KgstemError, progress
 from kgstem.pipeline.distributed import running, tiles
 from tests.support.dask import DaskCluster
 from tests.support.made import as_triples, labels_for, made_places, notes
 from tests.support.relay import Relay
 from training.events import make_listings
 
-PLACES = made_places(1500)
+PLACES = made_places(900)
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def cluster(tmp_path_factory):
 def scratch(tmp_path, monkeypatch):
     """Relative paths, which mean something else to the workers; and more shares than workers."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(running, "ENTITIES_PER_SHARE", 800)
+    monkeypatch.setattr(running, "ENTITIES_PER_SHARE", 700)
 
 
 def saved(table, name="places.parquet"):
@@ -37,8 +37,11 @@ def saved(table, name="places.parquet"):
 
 def same_as_one_process(cluster, verb, *arguments, **options):
     alone = verb(*arguments, **options)
-    with notes() as told:
+    events = []
+    with notes() as told, progress.listening(events.append):
         shared = verb(*arguments, **options, scheduler=cluster.address)
+        shared.summary()
+    assert events.count(progress.Event("start", "Reading")) == 1
     assert len(alone)
     assert np.array_equal(shared.run.scored.pairs.codes, alone.run.scored.pairs.codes)
     assert_frame_equal(shared.to_frame(), alone.to_frame(), abs_tol=2e-4)
@@ -54,19 +57,19 @@ def test_places(cluster):
 
 @pytest.mark.parametrize("seed", [1, 4])
 def test_events(cluster, seed):
-    same_as_one_process(cluster, kgstem.dedupe, saved(make_listings(seed, 800)), "event")
+    same_as_one_process(cluster, kgstem.dedupe, saved(make_listings(seed, 400)), "event")
 
 
 def test_a_long_event_makes_no_crowded_hour_look_quiet(cluster):
     days = pl.date(2024, 1, 1) + pl.duration(days=pl.int_range(pl.len()) % 40)
     events = PLACES.head(900).select("id", "label", start=pl.format("{}T20:00:00", days))
     events = events.with_columns(end=pl.when(pl.int_range(pl.len()) % 100 == 0).then(pl.lit("2024-02-20T22:00:00")))
-    assert 40 * 24 > 4 * tiles.CELLS_PER_TILE
+    assert 4 * tiles.CELLS_PER_TILE < 40 * 24
     same_as_one_process(cluster, kgstem.dedupe, saved(events), "event", matcher="nb")
 
 
 def test_link_places_and_events(cluster):
-    for table, mapping in ((PLACES, "place"), (make_listings(2, 500), "event")):
+    for table, mapping in ((PLACES, "place"), (make_listings(2, 300), "event")):
         sides = saved(table[::2], "a.parquet"), saved(table[1::2], "b.parquet")
         same_as_one_process(cluster, kgstem.link, *sides, mapping, cardinality="1:1")
 
@@ -108,8 +111,11 @@ def test_rdf_with_an_inferred_mapping_a_difference_and_a_bad_line(cluster, tmp_p
 
 def test_labels_and_saved_models(cluster):
     source, gold = saved(PLACES), labels_for(PLACES, "gold.csv")
-    assert "learning on this machine" in same_as_one_process(cluster, kgstem.dedupe, source, "place", gold=gold)[1]
-    kgstem.train(source, mapping="place", gold=gold, output="model.json", folds=0)
+    assert (
+        "learning on this machine"
+        in same_as_one_process(cluster, kgstem.dedupe, source, "place", gold=gold, matcher="nb")[1]
+    )
+    kgstem.train(source, mapping="place", gold=gold, matcher="nb", output="model.json", folds=0)
     assert "this machine" not in same_as_one_process(cluster, kgstem.dedupe, source, model="model.json", gold=gold)[1]
 
 

@@ -23,11 +23,11 @@ class DaskCluster(ExitStack):
         self._await("scheduler.log", "Scheduler at")
         return self.add_workers(workers)
 
-    def add_workers(self, count, arguments=(), cores=None):
+    def add_workers(self, count, cores=None):
         """With `cores`, each is held to one of them."""
         logs = [f"worker{len(self.workers) + number}.log" for number in range(count)]
         for number, log in enumerate(logs):
-            words = ["worker", self.address, "--nthreads", "1", "--no-nanny", "--memory-limit", "0", *arguments]
+            words = ["worker", self.address, "--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
             self.workers.append(self._start(log, words, cores and cores[number]))
         for log in logs:
             self._await(log, "Registered to")

@@ -1,6 +1,7 @@
 """Tasks on a Dask cluster, with its failures as errors that a user can act on."""
 
 import operator
+import pkgutil
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -34,6 +35,18 @@ class Cluster:
                 raise KgstemError(f"The cluster has no workers. Start some with: dask worker {self.address}")
             time.sleep(0.2)
         return count
+
+    def require_kgstem(self) -> None:
+        """Asked through the standard library, since a task that a worker cannot import kills that worker."""
+        self.workers()
+        try:
+            self.client.run_on_scheduler(pkgutil.resolve_name, f"{__name__}:__name__")
+            self.client.run(pkgutil.resolve_name, f"{__name__}:__name__")
+        except ImportError as error:
+            raise KgstemError(
+                f"The cluster cannot import kgstem ({error}). Install this version of it for the scheduler and every "
+                "worker: pip install 'kgstem[cluster]'"
+            ) from error
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         """The scheduler keeps the arguments, unlike scattered data, so it can repeat the task if a worker is lost."""

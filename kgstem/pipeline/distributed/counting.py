@@ -5,7 +5,8 @@ from kgstem.pipeline.distributed.connection import Cluster, Future
 from kgstem.pipeline.distributed.parts import Part
 
 
-def count(cluster: Cluster, parts: list[Future], shares: int) -> Future:
+def count(cluster: Cluster, parts: list[Future]) -> Future:
+    shares = len(parts)
     cut = [cluster.submit(_count, part, shares) for part in parts]
     merged = [cluster.submit(merge_statistics, parcels) for parcels in cluster.exchange(cut, shares)]
     return cluster.submit(merge_statistics, merged)

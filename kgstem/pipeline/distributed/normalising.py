@@ -9,15 +9,13 @@ from kgstem.fields.entities import Entities
 from kgstem.mapping import Side
 from kgstem.options import ReadOptions
 from kgstem.pipeline.distributed.parts import Part
-from kgstem.pipeline.job import _with_keys
-from kgstem.pipeline.summary import having
+from kgstem.pipeline.job import with_keys
 from kgstem.sources import Records
 
 READ_IN_CONTEXT = ("time", "number")
 """Kinds for which the rest of the column settles what 01/02/2024 or 1,250 means."""
 
 Context = dict[str, pl.Series]
-Overview = tuple[dict[str, int], dict[str, int]]
 
 
 def context_of(records: Records, side: Side) -> Context:
@@ -40,7 +38,7 @@ def normalise(
     linking: bool,
 ) -> Part:
     """The context is parsed along, as the values of one more entity."""
-    records, side = _with_keys(records, side, keyed)
+    records, side = with_keys(records, side, keyed)
     extra = pl.lit(len(rows), pl.UInt32)
     values = {
         name: pl.concat([records.values[name], seen.to_frame().select(row=extra, value="value")])
@@ -51,8 +49,3 @@ def normalise(
     entities = Entities.parse(padded, side, options, is_target, linking).take(np.arange(len(rows)))
     unreadable = {name: len(records.values[name]) - len(column.lines) for name, column in entities.columns.items()}
     return Part(replace(entities, unreadable=unreadable), rows)
-
-
-def overview(part: Part) -> Overview:
-    """For each field, how many entities have a value, and how many values were unreadable."""
-    return having(part.entities), part.entities.unreadable

@@ -1,23 +1,22 @@
 """Workers read and normalise a part of each source. The client gets the ids, and the facts that constrain clusters."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from kgstem import progress, sources
 from kgstem.errors import KgstemError
-from kgstem.fields.entities import Entities
 from kgstem.mapping import Side
 from kgstem.options import ReadOptions
-from kgstem.pipeline.deferred import DeferredColumns, file_stamps
+from kgstem.pipeline.deferred import Stamps, file_stamps
 from kgstem.pipeline.distributed.connection import Cluster, Future
-from kgstem.pipeline.distributed.normalising import Overview, context_of, normalise, overview, whole_context
+from kgstem.pipeline.distributed.normalising import context_of, normalise, whole_context
+from kgstem.pipeline.distributed.outline import outline
 from kgstem.pipeline.job import Job
 from kgstem.pipeline.settings import Settings
 from kgstem.sources import Records
@@ -26,9 +25,12 @@ from kgstem.sources.values import sorted_order
 
 
 def workers_can_read(settings: Settings) -> bool:
-    """Only files. Logins, a geocoder's limits, an embedded store's lock and objects in memory are the client's."""
+    """Only files. Logins, a geocoder's limits, an embedded store's lock and objects in memory are the client's.
+
+    Links between places rewrite values by what the whole source says.
+    """
     files = all(_path(source) and not sources.is_store(source) for source in settings.sources)
-    return files and "geocoder" not in settings.options
+    return files and "geocoder" not in settings.options and settings.place_links is None
 
 
 def read_on_workers(cluster: Cluster, settings: Settings) -> tuple[Job, list[Future]]:
@@ -55,9 +57,8 @@ def read_on_workers(cluster: Cluster, settings: Settings) -> tuple[Job, list[Fut
             for part, known, rows in zip(read[number], facts[number], places[number], strict=True):
                 rows = rows + number * len(records[0].ids)
                 parts.append(cluster.submit(_normalise, part, _digest(known.records), context, rows, *role))
-        overviews = cluster.gather([cluster.submit(overview, part) for part in parts])
-    here = replace(settings, sources=paths, options=settings.options | options)
-    entities = _without_values(here, stamps, records, overviews)
+        here = replace(settings, sources=paths, options=settings.options | options)
+        entities = outline(cluster, parts, here, stamps, records)
     return Job(settings, list(records), entities, pl.DataFrame()).with_gold(settings.gold), parts
 
 
@@ -67,7 +68,7 @@ class _Read:
     notes: list[str]
 
     def __sizeof__(self) -> int:
-        return int(sum(table.estimated_size() for table in (self.records.ids, *self.records.values.values())))
+        return int(self.records.ids.estimated_size() + sum(own.estimated_size() for own in self.records.values.values()))
 
 
 def _path(source: Any) -> Any:
@@ -84,7 +85,7 @@ def _portable(options: Any) -> Any:
     }
 
 
-def _sizes(stamps: list[tuple[int, int]]) -> list[int]:
+def _sizes(stamps: Stamps) -> list[int]:
     """What a worker's own copy has in common with the original."""
     return [size for size, _ in stamps]
 
@@ -132,13 +133,3 @@ def _whole(parts: list[Records]) -> tuple[Records, list[np.ndarray]]:
     for name in ("disjoint_classes", "same_as", "different_from"):
         tables[name] = pl.concat(getattr(part, name) for part in parts).unique()
     return Records(ids.gather(order), {}, **tables), places
-
-
-def _without_values(settings: Settings, stamps: Any, records: Sequence[Records], overviews: list[Overview]) -> Entities:
-    sides = [Entities.parse(own, Side({}), {}, number == 1, settings.linking) for number, own in enumerate(records)]
-    having, unreadable = (
-        {name: sum(counts[name] for counts in by_part) for name in by_part[0]}
-        for by_part in zip(*overviews, strict=True)
-    )
-    columns = cast(Any, DeferredColumns(settings, stamps, having))
-    return replace(Entities.concat(sides), columns=columns, unreadable=unreadable)

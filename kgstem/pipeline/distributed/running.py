@@ -24,6 +24,7 @@ ENTITIES_PER_SHARE = 250_000
 @contextmanager
 def on_cluster(address: str) -> Iterator["ClusterRunner"]:
     with connect(address) as cluster:
+        cluster.require_kgstem()
         yield ClusterRunner(cluster)
 
 
@@ -40,7 +41,7 @@ class ClusterRunner:
         elif len(settings.gold) and not settings.model:
             progress.note("Reading and learning on this machine. To spare it, use `kgstem train` and then --model.")
         elif not workers_can_read(settings):
-            progress.note("Reading on this machine: workers read only files, and use no geocoder.")
+            progress.note("Reading on this machine: workers read only files, with no --geocoder or --place-links.")
         else:
             job, self.parts = read_on_workers(self.cluster, settings)
             return job
@@ -52,7 +53,7 @@ class ClusterRunner:
         with progress.stage("Counting"):
             rows = np.array_split(np.arange(size), workers)
             parts = self.parts or [cluster.send(Part(job.entities.take(own), own)) for own in rows]
-            counted = counting.count(cluster, parts, shares)
+            counted = counting.count(cluster, parts)
             statistics, nobody = cluster.gather([counted, cluster.submit(_nobody, parts[0])])
         matcher = first_matcher(replace(job, entities=nobody))
         with progress.stage("Blocking") as advance:

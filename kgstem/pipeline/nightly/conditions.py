@@ -7,7 +7,7 @@ from kgstem.matching.matcher import Matcher
 from kgstem.pipeline.environment import environment
 from kgstem.pipeline.job import Job
 
-_ELSEWHERE = ("state", "scheduler", "predicate", "gold", "model")
+_ELSEWHERE = ("state", "scheduler", "predicate", "gold", "model", "place_links")
 """Options that change no score, or whose files count by their content."""
 
 

@@ -16,7 +16,7 @@ from kgstem.pipeline.nightly.numbering import Register
 from kgstem.pipeline.nightly.snapshot import DAMAGE, SavedSnapshot, Snapshot
 from kgstem.pipeline.nightly.updating import lasting_keys, update
 from kgstem.pipeline.run import Run, conclude
-from kgstem.pipeline.scoring import first_matcher, is_self_taught
+from kgstem.pipeline.scoring import capped_rows, first_matcher, is_self_taught
 
 MAX_DRIFT = 0.1
 """Unchanged pairs keep assessments made with older statistics, until this share of the entities has changed."""
@@ -55,8 +55,8 @@ def _run(job: Job, path: Path, run_in_full: Callable[[Job], Run]) -> tuple[Run, 
         with progress.stage("Indexing for the next run"):
             counts = job.entities.count_terms()
             keys = lasting_keys(job.entities, counts)
-    scored = run.scored
-    results = scored.blocked.candidates, scored.pairs, scored.assessed, run.scores.astype(np.float32)
+    scored, found = run.scored, run.scored.blocked.candidates
+    results = found.pairs, capped_rows(found), scored.pairs, scored.assessed, run.scores.astype(np.float32)
     return run, Snapshot(conditions, drift, scored.matcher, job.entities, prints, counts, keys, *results)
 
 

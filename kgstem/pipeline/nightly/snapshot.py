@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from kgstem import files
-from kgstem.blocking import Candidates, Pairs
+from kgstem.blocking import Pairs
 from kgstem.fields.entities import Column, Entities
 from kgstem.fields.statistics import Counts, Statistics, Tallies
 from kgstem.matching.matcher import Matcher
@@ -32,13 +32,14 @@ class Snapshot:
     counts: Statistics
     """With the terms seen once, which tomorrow may see again."""
     keys: pl.DataFrame
-    candidates: Candidates
+    candidates: Pairs
+    capped: np.ndarray
     pairs: Pairs
     assessed: np.ndarray
     scores: np.ndarray
 
     def write(self, path: Path) -> None:
-        entities, capped = self.entities, self.candidates.capped
+        entities = self.entities
         head = {
             "version": VERSION,
             "conditions": self.conditions,
@@ -49,9 +50,8 @@ class Snapshot:
         people = {"id": entities.ids, "is_target": entities.is_target, "publisher": entities.publishers}
         tables = {"entities": pl.DataFrame(people | {"fingerprint": self.fingerprints}), "keys": self.keys}
         arrays = {
-            "candidates": self.candidates.pairs.codes,
-            "capped": np.concatenate([np.zeros(0, np.int64), *capped]),
-            "capped_ends": np.cumsum([len(block) for block in capped], dtype=np.int64),
+            "candidates": self.candidates.codes,
+            "capped": self.capped,
             "pairs": self.pairs.codes,
             "assessed": self.assessed,
             "scores": self.scores,
@@ -89,7 +89,6 @@ class SavedSnapshot:
             values, terms = self.head["counts"][name]
             counts[name] = Tallies(values, {term: self._counts(f"field{number}.{term}") for term in terms})
         sides, publishers = people["is_target"].to_numpy(), people["publisher"].to_numpy()
-        capped = np.split(self._array("capped"), self._array("capped_ends"))[:-1]
         return Snapshot(
             self.head["conditions"],
             self.head["drift"],
@@ -98,7 +97,8 @@ class SavedSnapshot:
             people["fingerprint"].to_numpy(),
             counts,
             self._table("keys"),
-            Candidates(Pairs(self._array("candidates")), capped),
+            Pairs(self._array("candidates")),
+            self._array("capped"),
             Pairs(self._array("pairs")),
             self._array("assessed"),
             self._array("scores"),

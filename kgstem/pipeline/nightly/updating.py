@@ -13,7 +13,7 @@ from kgstem.pipeline.job import Job
 from kgstem.pipeline.nightly.changes import Changes
 from kgstem.pipeline.nightly.recounting import map_counts, recount
 from kgstem.pipeline.nightly.snapshot import Snapshot
-from kgstem.pipeline.scoring import Blocked, Scored, examples_of
+from kgstem.pipeline.scoring import Blocked, Scored, capped_rows, examples_of
 
 CLOSE_CALL = 0.5
 """A pair whose log-odds lay this close to the threshold's is assessed again, since other counts could tip it."""
@@ -33,11 +33,8 @@ def update(job: Job, last: Snapshot, changes: Changes) -> tuple[Scored, Statisti
         counts = recount(last.counts, went.count_terms(), came.count_terms())
         statistics = map_counts(Counts.repeated, counts)
     with progress.stage("Blocking"):
-        own = _renumbered(lasting_keys(came, counts), rows)
-        keys = pl.concat([_renumbered(last.keys, changes.moved), own])
-        shared = keys.filter(pl.col("key").is_in(own["key"].implode()))
-        found = last.matcher.index(entities, statistics, changes.fresh).candidates(shared)
-        blocked = Blocked(statistics, last.matcher, _joined(last.candidates, changes, found))
+        keys = pl.concat([_renumbered(last.keys, changes.moved), _renumbered(lasting_keys(came, counts), rows)])
+        blocked = Blocked(statistics, last.matcher, _candidates(entities, statistics, keys, last, changes))
     with progress.stage("Scoring") as advance:
         pairs = examples_of(job, blocked).pairs
         carried, earlier = changes.carry(last.pairs)
@@ -55,8 +52,18 @@ def _renumbered(keys: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
     return keys.with_columns(row=moved.astype(np.uint32)).filter(moved >= 0)
 
 
-def _joined(last: Candidates, changes: Changes, found: Candidates) -> Candidates:
-    met_again = {block[~changes.fresh[block]].tobytes() for block in found.capped}
-    remaining = (moved[moved >= 0] for moved in (changes.moved[block] for block in last.capped))
-    capped = [block for block in remaining if len(block) and block.tobytes() not in met_again]
-    return Candidates.union([Candidates(changes.carry(last.pairs)[0], capped), found])
+def _candidates(
+    entities: Entities, statistics: Statistics, keys: pl.DataFrame, last: Snapshot, changes: Changes
+) -> Candidates:
+    """In a capped block, who meets whom depends on who else is there, so its members are blocked afresh too."""
+    wanted, capped = changes.fresh.copy(), changes.moved[last.capped]
+    wanted[capped[capped >= 0]] = True
+    while True:
+        own = keys["key"].filter(wanted[keys["row"].to_numpy()])
+        index = last.matcher.index(entities, statistics, wanted)
+        found = index.candidates(keys.filter(pl.col("key").is_in(own.implode())))
+        if wanted[capped := capped_rows(found)].all():
+            break
+        wanted[capped] = True
+    carried = changes.carry(last.candidates)[0]
+    return Candidates.union([Candidates(carried[~(wanted[carried.left] | wanted[carried.right])]), found])

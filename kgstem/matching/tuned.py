@@ -18,6 +18,7 @@ from kgstem.matching.generic import Generic
 from kgstem.matching.learners import Network
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
 from kgstem.matching.stack import Stack
+from kgstem.matching.wording import Wording, fit_wording, terms_of
 
 FEWEST_LABELS = 30
 """With fewer, labels are obeyed but nothing is learned from them."""
@@ -30,13 +31,15 @@ labels they are worth together."""
 MAX_SHIFT = 1.0
 """Gold is seldom a random sample, so its share of matches moves the log-odds of all pairs by no more than this."""
 EFFORT = Effort(hidden=(16,), members=2, epochs=20, penalty=0.3, trees=80)
-_OWN = 4
+_OWN = 5
+"""How many columns of an assessment come before the prior's."""
 
 
 @dataclass(frozen=True)
 class Tuned(Matcher):
     prior: Matcher
     bases: Bases
+    wording: Wording
     stacker: Network
     trust: float
     shift: float
@@ -67,13 +70,14 @@ class Tuned(Matcher):
         folds[np.argsort(labels[rows], kind="stable")] = np.arange(len(rows)) % FOLDS
         matrix = as_matrix(evidence, features, len(rows))
         bases, held_out = fit_out_of_fold(features, matrix, labels[rows], weights[rows], folds, EFFORT)
-        own = np.hstack([held_out, _rule_scores(comparison, evidence)])
+        wording, worded = fit_wording(comparison, believed[rows], labels[rows], weights[rows], folds)
+        own = np.column_stack([held_out, worded, _rule_scores(comparison, evidence)])
         inputs = _stacker_inputs(own, believed[rows], competition(pairs, assessed[:, 0], entities.linking)[rows])
         stacker = Network.fit_linear(inputs, labels[rows], weights[rows])
 
         bias = _offset(believed[labelled], labels[labelled]) if isinstance(prior, Stack) else 0
         excess = bias - np.clip(bias, -MAX_SHIFT, MAX_SHIFT)
-        return cls(prior, bases, stacker, len(labelled) / (len(labelled) + HALF_TRUST), -float(excess))
+        return cls(prior, bases, wording, stacker, len(labelled) / (len(labelled) + HALF_TRUST), -float(excess))
 
     def adapt(self, entities: Entities, cardinality: str) -> Self:
         return replace(self, prior=self.prior.adapt(entities, cardinality))
@@ -88,7 +92,8 @@ class Tuned(Matcher):
         assessed = self.prior.assess(comparison)
         evidence = _evidence(comparison, assessed)
         learned = self.bases.log_odds(self.bases.matrix(evidence, len(assessed)))
-        return np.hstack([learned, _rule_scores(comparison, evidence), assessed])
+        worded = self.wording.log_odds(terms_of(comparison), len(assessed))
+        return np.column_stack([learned, worded, _rule_scores(comparison, evidence), assessed])
 
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         believed = logit(self.prior.decide(entities, pairs, assessed[:, _OWN:]))
@@ -98,13 +103,13 @@ class Tuned(Matcher):
 
     def to_json(self) -> dict[str, Any]:
         prior = {"prior": self.prior.name, "prior_data": self.prior.to_json()}
-        learned = {"bases": self.bases.to_json(), "stacker": self.stacker.to_json()}
+        learned = {"bases": self.bases.to_json(), "wording": self.wording.weights, "stacker": self.stacker.to_json()}
         return {**prior, **learned, "trust": self.trust, "shift": self.shift}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         prior = (Stack if data["prior"] == Stack.name else Generic).from_json(data["prior_data"])
-        learned = Bases.from_json(data["bases"]), Network.from_json(data["stacker"])
+        learned = Bases.from_json(data["bases"]), Wording(data["wording"]), Network.from_json(data["stacker"])
         return cls(prior, *learned, data["trust"], data["shift"])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from kgstem.errors import KgstemError
 from kgstem.fields.entities import Entities
+from kgstem.links.components import components
 from kgstem.mapping.model import Field
 from kgstem.matching.generic import Generic
 from kgstem.matching.matcher import Examples, Matcher
@@ -52,13 +53,15 @@ def stem_thresholds(options: MatchOptions) -> np.ndarray:
 
 
 def _with_negatives(examples: Examples) -> Examples:
-    """Where gold lists only matches, the other candidates of the entities in it are taken for non-matches."""
-    if (examples.labels == 0).any():
-        return examples
-    pairs, covered = examples.pairs, np.zeros(len(examples.entities), bool)
-    matches = examples.labels == 1
-    covered[pairs.left[matches]] = covered[pairs.right[matches]] = True
-    return replace(examples, labels=np.where(covered[pairs.left] | covered[pairs.right], matches, np.nan))
+    """The other candidates of matched entities are taken for non-matches, unless the matches chain them together.
+
+    Gold seldom lists the obvious non-matches, and a rule that never met them would let them in.
+    """
+    pairs, matches = examples.pairs, examples.labels == 1
+    cluster = components(len(examples.entities), pairs.left[matches], pairs.right[matches])
+    matched = np.bincount(cluster)[cluster] > 1
+    rivals = (matched[pairs.left] | matched[pairs.right]) & (cluster[pairs.left] != cluster[pairs.right])
+    return replace(examples, labels=np.where(rivals, 0, examples.labels))
 
 
 Learner = Callable[[Matcher, Examples, MatchOptions], Matcher]

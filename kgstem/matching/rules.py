@@ -1,6 +1,7 @@
 """The two classic matchers: naive Bayes as in Duke, and a weighted sum as in Silk."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,7 +16,8 @@ from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
 
-_PASSES = 3
+_SHARPNESS = (3, 6, 12, 24)
+"""Of the soft F1, in each pass of the search: it ends close to the plain one."""
 
 
 def bayes_term(similarity: np.ndarray, rule: Rule) -> np.ndarray:
@@ -40,11 +42,17 @@ class RuleMatcher(Matcher):
         rules = {}
         for name, column in entities.columns.items():
             field, default = column.kind.field, column.kind.rule
+            if field.kind == "description":  # the closest two of its many values are nearly always equal
+                continue
             given = {key: value for key in asdict(default) if (value := getattr(field, key)) is not None}
             rules[name] = replace(default, **given)
             if COMPARATORS[rules[name].comparator].needs not in column.lines:
                 fitting = ", ".join(key for key, known in COMPARATORS.items() if known.needs in column.lines)
                 raise KgstemError(f"The comparator {field.comparator} does not fit the field {name}. Use: {fitting}.")
+        if not rules:
+            raise KgstemError(
+                f"The matcher {cls.name} needs a field that is not a description. Add one to the mapping."
+            )
         return cls(rules)
 
     def log_odds(self, distances: np.ndarray) -> np.ndarray:
@@ -57,13 +65,16 @@ class RuleMatcher(Matcher):
 
     def distances(self, comparison: Comparison) -> np.ndarray:
         """A column for each field: the distance between the closest two values, or NaN."""
-        columns = []
-        for name, rule in self.rules.items():
-            column = comparison.entities.columns[name]
-            owner, i, j = column.line_pairs(comparison.pairs.left, comparison.pairs.right)
+        pairs = comparison.pairs
+        closest = np.full((len(pairs), len(self.rules)), np.inf)
+        for place, (name, rule) in enumerate(self.rules.items()):
+            # A saved model may have met inverse-functional keys, which are in no mapping and not in every job.
+            if (column := comparison.entities.columns.get(name)) is None:
+                continue
+            owner, i, j = column.line_pairs(pairs.left, pairs.right)
             apart = COMPARATORS[rule.comparator].measure(column.lines[i], column.lines[j]) if len(i) else np.zeros(0)
-            columns.append(-group_max(owner, -apart.astype(np.float64), len(comparison.pairs), -np.inf))
-        return np.nan_to_num(np.stack(columns, axis=1), posinf=np.nan)
+            closest[:, place] = -group_max(owner, -apart.astype(np.float64), len(pairs), -np.inf)
+        return np.where(np.isinf(closest), np.nan, closest)
 
     def assess(self, comparison: Comparison) -> np.ndarray:
         return self.log_odds(self.distances(comparison)).astype(np.float32)[:, None]
@@ -78,14 +89,16 @@ class RuleMatcher(Matcher):
         distances = in_chunks(self.distances, examples.entities, examples.statistics, examples.pairs[known])
         matches = examples.labels[known] == 1
 
-        def quality(matcher: "RuleMatcher") -> float:
+        def soft_f1(matcher: "RuleMatcher", sharpness: float) -> float:
             # A soft F1 rewards margin too, which gives the search a slope where the plain one is flat.
-            accepted = sigmoid(3 * (matcher.log_odds(distances) - logit(np.array(threshold))))
+            accepted = sigmoid(sharpness * (matcher.log_odds(distances) - logit(np.array(threshold))))
             return float(2 * accepted[matches].sum() / (accepted.sum() + matches.sum() + 1e-9))
 
         best = self
-        for _ in range(_PASSES):
-            for name, column in examples.entities.columns.items():
+        for sharpness in _SHARPNESS:
+            quality = partial(soft_f1, sharpness=sharpness)
+            for name in self.rules:
+                column = examples.entities.columns[name]
                 for key in self.learnable if len(column.lines) else ():
                     if getattr(column.kind.field, key) is None:
                         rules = (replace(best.rules[name], **{key: v}) for v in _choices(key, self.rules[name]))
@@ -97,7 +110,10 @@ class RuleMatcher(Matcher):
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls({name: Rule(**rule) for name, rule in data.items()})
+        rules = {name: Rule(**rule) for name, rule in data.items()}
+        if any(rule.comparator not in COMPARATORS for rule in rules.values()):
+            raise ValueError("unknown comparator")
+        return cls(rules)
 
 
 def _choices(key: str, rule: Rule) -> list[Any]:

@@ -50,8 +50,10 @@ class Stem(Matcher):
         kinds, counts = np.unique(2 * votes + labels, return_counts=True)
         copies = np.minimum(counts, _COPIES)
         rows = np.repeat(kinds, copies)
-        accepted = _search(stacker, patterns[rows // 2], rows % 2, np.repeat(counts / copies, copies)).predict(patterns)
-        share = (np.bincount(votes, labels, len(patterns)) + 0.5) / (np.bincount(votes, None, len(patterns)) + 1)
+        matches, totals = np.bincount(votes, labels, len(patterns)), np.bincount(votes, None, len(patterns))
+        search = _search(stacker, _match_weight(matches, totals))
+        search.fit(patterns[rows // 2], rows % 2, sample_weight=np.repeat(counts / copies, copies))
+        accepted, share = search.predict(patterns), (matches + 0.5) / (totals + 1)
         return cls(base, thresholds, np.where(accepted == 1, np.maximum(share, 0.501), np.minimum(share, 0.499)))
 
     def index(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Index:
@@ -64,7 +66,7 @@ class Stem(Matcher):
 
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         # The base score breaks ties between rivals that have the same votes.
-        return assessed[:, 1] + (assessed[:, 2] - 1) * 5e-4
+        return assessed[:, 1] * (1 + (assessed[:, 2] - 1) * 1e-3)
 
     def to_json(self) -> dict[str, Any]:
         arrays = {"thresholds": self.thresholds.tolist(), "by_votes": self.by_votes.tolist()}
@@ -73,14 +75,25 @@ class Stem(Matcher):
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         base = RULES[data["base"]].from_json(data["rules"])
+        if len(data["by_votes"]) != len(data["thresholds"]) + 1:
+            raise ValueError("a probability is missing")
         return cls(base, np.array(data["thresholds"]), np.array(data["by_votes"]))
 
 
 def _count_votes(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    return np.searchsorted(thresholds, scores, side="right")
+    return np.searchsorted(thresholds, scores + 1e-6, side="right")  # a score at a threshold passes, however rounded
 
 
-def _search(stacker: str, votes: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Any:
+def _match_weight(matches: np.ndarray, totals: np.ndarray) -> float:
+    """A classifier seeks accuracy, and among many non-matches would accept nothing.
+
+    F1 gains from any group of pairs whose share of matches is over half the best F1, so that is made the balance.
+    """
+    best = np.max(2 * matches[::-1].cumsum() / (totals[::-1].cumsum() + matches.sum()))
+    return float(2 / best - 1)
+
+
+def _search(stacker: str, match_weight: float) -> Any:
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import GridSearchCV, StratifiedKFold
@@ -92,4 +105,4 @@ def _search(stacker: str, votes: np.ndarray, labels: np.ndarray, weights: np.nda
         "logistic": (LogisticRegression(max_iter=1000), {"C": [0.1, 1, 10, 100]}),
     }[stacker]
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
-    return GridSearchCV(estimator, grid, scoring="f1", cv=folds).fit(votes, labels, sample_weight=weights)
+    return GridSearchCV(estimator.set_params(class_weight={0: 1, 1: match_weight}), grid, scoring="f1", cv=folds)

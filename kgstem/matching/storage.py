@@ -41,7 +41,7 @@ class SavedModel:
                 raise KgstemError(f"{path} is a model of version {data['version']}. Upgrade kgstem to use it.")
             matcher = {known.name: known for known in _CLASSES}[data["matcher"]].from_json(data["data"])
             return cls(matcher, dict(data["kinds"]), data["mapping"], float(data["threshold"]))
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise KgstemError(f"{path} is not a model from `kgstem train`, or it is damaged.") from error
 
     def check_fits(self, fields: dict[str, Field], path: files.FilePath) -> None:

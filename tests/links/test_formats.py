@@ -149,3 +149,11 @@ def test_endings(tmp_path):
 
 def test_to_graph():
     assert {tuple(map(str, triple)) for triple in to_graph(make())} == {(a, SAME_AS, b) for a, b, *_ in ROWS}
+
+
+def test_csv_keeps_cluster_numbers(tmp_path):
+    frame = pl.DataFrame({"source": ["urn:a"], "target": ["urn:b"], "score": [0.9], "cluster": [7]})
+    for name in ("links.csv", "links.ttl"):
+        write_links(Links(frame), tmp_path / name)
+        assert read_links(tmp_path / name).frame.select("source", "target", "score").rows() == [("urn:a", "urn:b", 0.9)]
+    assert pl.read_csv(tmp_path / "links.csv")["cluster"].to_list() == [7]

@@ -18,7 +18,8 @@ VERSION_LINE = "# kgstem labels version "
 
 
 def write(links: Links, stream: IO[bytes]) -> None:
-    frame = links.frame.select(defuse(pl.col("source")), defuse(pl.col("target")), pl.col("score").round(6), "reason")
+    ids, cluster = (defuse(pl.col(side)) for side in PAIR), pl.selectors.by_name("cluster", require_all=False)
+    frame = links.frame.select(*ids, pl.col("score").round(6), "reason", cluster)
     if links.predicate != SAME_AS:
         frame = frame.with_columns(predicate=pl.repeat(links.predicate, pl.len()))
     stream.write(frame.write_csv(float_scientific=False).encode())

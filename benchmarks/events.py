@@ -10,7 +10,7 @@ import polars as pl
 
 import kgstem
 from benchmarks.common import DATA, print_table
-from kgstem.evaluation import score_links
+from kgstem.evaluation import Counts, score_links
 from kgstem.links import read_gold
 from kgstem.mapping import load_mapping
 from kgstem.parsing.times import DAY, parse_times
@@ -57,8 +57,8 @@ def made_cities() -> Iterator[tuple]:
         cities = [make_listings(seed, size) for seed in UNSEEN_SEEDS]
         scores = [score_links(links_of(c.drop("event")), duplicates(c).with_columns(match=True)) for c in cities]
         pairs = pl.concat(score.judged.select("linked", "match") for score in scores)
-        hits, linked, true = (pairs["linked"] & pairs["match"]).sum(), pairs["linked"].sum(), pairs["match"].sum()
-        yield f"{len(cities)} cities of {size} events", hits / linked, hits / true, 2 * hits / (linked + true)
+        total = Counts(*(len(pairs.filter(linked=a, match=b)) for a, b in ((True, True), (True, False), (False, True))))
+        yield f"{len(cities)} cities of {size} events", total.precision, total.recall, total.f1
 
 
 def one_venue(count: int) -> pl.DataFrame:

@@ -7,18 +7,18 @@ import numpy as np
 from kgstem.matching.bases import Effort
 from kgstem.matching.matcher import Examples
 from kgstem.matching.stack import Stack
-from training.events import make_listings
+from training.events import make_close_calls, make_listings
 from training.jobs import examples_from
 
 SIZES = (2, 4, 8, 15, 40, 40, 100, 100, 200, 400)
-CITIES = 320
+CITIES, CLOSE_CALLS = 300, 90
 LABELS_PER_CITY = 500
 EFFORT = Effort(hidden=(48,), members=2, epochs=10, penalty=0.1, trees=100)
 
 
 def examples() -> Iterator[Examples]:
-    for seed in range(CITIES):
-        listings = make_listings(seed, SIZES[seed % len(SIZES)])
+    for seed in range(CITIES + CLOSE_CALLS):
+        listings = make_listings(seed, SIZES[seed % len(SIZES)]) if seed < CITIES else make_close_calls(seed, 400)
         if len(listings) < 2:
             continue
         tables = [listings[::2], listings[1::2]] if seed % 7 == 6 and len(listings) > 20 else [listings]

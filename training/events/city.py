@@ -71,7 +71,8 @@ class City:
         names = phrases(self.language, sort, random, x=district if random.random() < 0.1 else name)
         addresses = phrases(self.language, "streets", random, x=proper_name(self.language, random))
         other_name = phrases(self.language, sort, random)[0]
-        return Venue(names, other_name, addresses, district, *(random.gauss(axis, 0.02) for axis in self.centre))
+        spread = 0.02 if random.random() < 0.85 else 0.4
+        return Venue(names, other_name, addresses, district, *(random.gauss(axis, spread) for axis in self.centre))
 
     def _at(self, sort: str) -> Venue:
         venues = self.venues[sort]
@@ -100,7 +101,10 @@ class City:
             yield _later(show, minutes=show.minutes + self.random.choice((0, 30, 60)))
         elif chance < 0.16:  # on tour
             yield replace(_later(show, days=self.random.randint(1, 3)), venue=self._at("stage"))
-        elif chance < 0.22:  # a talk or a party beside it
+        elif chance < 0.22:  # on the other stage
+            other = self._new("shows", "stage", (0,), (show.minutes, 90, 120))
+            yield replace(other, venue=show.venue, start=show.start, room=self._other_room(show))
+        elif chance < 0.28:  # a talk or a party beside it
             extra = phrases(self.language, "classes", self.random)[0]
             beside = _later(show, minutes=self.random.choice((-90, -60, show.minutes)))
             yield replace(beside, titles=[f"{extra}: {show.titles[0]}"], minutes=45, other_title="")
@@ -127,7 +131,7 @@ class City:
         first = self._new("classes", "hall", (9, 10, 10, 10.5, 11, 13, 14, 16, 17.5, 18, 19), (30, 45, 60, 60, 90, 120))
         courses, chance = [first], random.random()
         if chance < 0.25:  # levels, one after another or side by side
-            step = random.choice((0, first.minutes, first.minutes + 15))
+            step = random.choice((0, 0, first.minutes, first.minutes + 15))
             form = random.choice(("{} ({})", "{} - {}", "{1} {0}"))
             courses = [
                 replace(

@@ -28,7 +28,7 @@ class Publisher:
         self.sloppy = random.choice((0, 0.02, 0.05, 0.15))
         self.shouts = random.random() < 0.1
         self.frame = random.choice(
-            ["{t}"] * 14 + [self.name + ": {t}", "{t} | " + self.name, "{n} - {t}", "{t} {year}", "{t} - {day}"]
+            ["{t}"] * 14 + [self.name + ": {t}", "{t} | " + self.name, "{t} {year}", "{t} - {day}"]
         )
         self.at_venue = city.language.pick("at_venue", random)
 
@@ -62,7 +62,7 @@ class Publisher:
         if habit.random() < self.names_venue and event.venue.names[-1] not in title:
             title = self.at_venue.format(t=title, v=habit.choice(event.venue.names))
         day = f"{event.start:%b} {event.start.day}"
-        title = self.frame.format(t=title, n=random.randrange(10_000), year=event.start.year, day=day)
+        title = self.frame.format(t=title, year=event.start.year, day=day)
         if random.random() < self.sloppy:
             title = random.choice(("{} - {}", "{} ({})", "{1}: {0}")).format(title, language.pick("notices", random))
         if random.random() < self.sloppy:
@@ -126,3 +126,15 @@ class Publisher:
             "local as utc": time.replace(tzinfo=UTC),
             "bare utc": time - self.city.offset,
         }[clock].isoformat()
+
+
+def make_publishers(city: City, random: Random) -> list[Publisher]:
+    has = {
+        "start": 0.95,
+        "end": random.choice((0, 0.6, 1, 1)),
+        "venue": random.choice((0, 0.7, 0.7, 0.9, 1, 1, 1)),
+        "address": random.choice((0, 0, 0.5, 0.9)),
+        "geo": random.choice((0, 0, 0, 0.6, 1)),
+    }
+    clock = random.choice((None, None, None, None, "zoned", "zoned", "utc", "no zone"))
+    return [Publisher(city, random, has, clock) for _ in range(random.choice((2, 2, 3, 4, 6, 10, 25)))]

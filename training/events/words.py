@@ -73,7 +73,7 @@ ENGLISH = Language(
     Nature Walk/Guided Walk, Friends Work Morning/Work Morning with the Friends, Trail Repair/Trail Day""",
     sports="Football, Soccer, Basketball, Volleyball, Hockey, Tennis, Baseball",
     siblings="""Beginners/Intermediate/Advanced, Ages 3-5/Ages 6-10, Session 1/Session 2/Session 3, Men's/Women's,
-    Part I/Part II, Group A/Group B, Kids/Teens/Adults, Junior/Senior, Boys/Girls, JV/Varsity, Morning/Afternoon""",
+    Part I/Part II, Level 1/Level 2, Group A/Group B, Kids/Teens/Adults, Junior/Senior, Boys/Girls, JV/Varsity, Morning/Afternoon""",
     festivals="{x} Festival/{x} Fest, {a} Music Festival/{a} Festival, {x} Arts Week/{x} Week, {a} Days",
     exhibitions="{w}/Exhibition: {w}/{x}: {w}, {x}: A Retrospective/{x} Retrospective",
     slogans="Come and join us for {a} and {b}, {a} time!, Get ready for the {a}, All about the {a} {b}, {a} {b} Day",

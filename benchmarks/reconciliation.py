@@ -59,7 +59,10 @@ def measure(client: httpx.Client, queries: list[dict], truth: list[set[str]]) ->
 
 
 def reconciling(city: Path) -> None:
-    """Records are taken out of the city and asked for. Half of them leave a duplicate behind, and half leave none."""
+    """Records are taken out of the city and asked for. Half of them leave a duplicate behind, and half leave none.
+
+    The city repeats its names in each district, so a name alone cannot put the right record first.
+    """
     places, gold = pl.read_parquet(city / "places.parquet"), read_gold(city / "gold.csv").filter("match")
     twins = pl.concat([gold.select(id="source", twin="target"), gold.select(id="target", twin="source")])
     has_twin = pl.col("id").is_in(twins["id"].implode())

@@ -60,7 +60,7 @@ def _scored(run: Run, at: int, alone: float) -> Verdict:
         reason += f" But the cardinality is {policy.cardinality}, and {rival or 'a rival'} was chosen instead."
     elif outcome == Outcome.BELOW_THRESHOLD and alone >= policy.threshold:
         others, rival = _rival(run, at)
-        reason += f" Alone they would score {alone:.3f}, but they compete with {rival}." if rival else ""
+        reason += f" They would pass alone, but compete with {rival}." if rival else ""
     elif outcome == Outcome.WEAK_BRIDGE:
         sizes = [int((run.resolution.cluster == run.resolution.cluster[row]).sum()) for row in (a, b)]
         reason += f" But a link would join clusters of {sizes[0]} and {sizes[1]} whose other members agree too little."
@@ -87,12 +87,14 @@ def _unscored(run: Run, a: int, b: int) -> Verdict:
 
 
 def _rival(run: Run, at: int, cardinality: str | None = None) -> tuple[list[int], str]:
-    """The best other pair of either entity; with a cardinality, the link that took this pair's place."""
+    """The best stronger pair of either entity; with a cardinality, the link that took this pair's place."""
     pairs, pair = run.scored.pairs, run.scored.pairs[at : at + 1]
     ends = {"1:n": pair.right, "n:1": pair.left}.get(cardinality or "", np.append(pair.left, pair.right))
     rivals = np.setdiff1d(np.flatnonzero(np.isin(pairs.left, ends) | np.isin(pairs.right, ends)), [at])
     if cardinality:
         rivals = rivals[~np.isin(run.resolution.outcomes[rivals], [Outcome.BEATEN, Outcome.BELOW_THRESHOLD])]
+    else:
+        rivals = rivals[run.scores[rivals] > run.scores[at]]
     if not len(rivals):
         return [], ""
     best = rivals[np.argmax(run.scores[rivals])]

@@ -1,15 +1,15 @@
 """What clients send, checked and bounded."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from kgstem.errors import KgstemError
 
 MAX_QUERIES = 500
 MAX_LETTERS = 2000
 MAX_PROPERTIES = 50
-MAX_VALUES = 20
+MAX_VALUES = 50
 MAX_IDS = 2000
 Message = TypeVar("Message")
 
@@ -30,7 +30,7 @@ Text = Annotated[str, Field(max_length=MAX_LETTERS)]
 
 class Property(BaseModel):
     pid: Text
-    v: Annotated[list[Text], Field(max_length=MAX_VALUES), BeforeValidator(_as_texts)]
+    v: Annotated[list[Text], BeforeValidator(_as_texts)]
 
 
 class Query(BaseModel):
@@ -39,6 +39,12 @@ class Query(BaseModel):
     query: Annotated[Text, BeforeValidator(lambda given: "" if given is None else given)] = ""
     limit: Annotated[int, Field(ge=1)] = 5
     properties: Annotated[list[Property], Field(max_length=MAX_PROPERTIES)] = []
+
+    @model_validator(mode="after")
+    def _is_bounded(self) -> Self:
+        if sum(len(given.v) for given in self.properties) > MAX_VALUES:
+            raise ValueError(f"a query may have {MAX_VALUES} values")
+        return self
 
 
 class Wanted(BaseModel):

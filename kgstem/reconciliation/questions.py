@@ -41,6 +41,7 @@ class Questions:
         self.axes = {
             f"{name}_{axis}" if name != placed[0] else axis: (name, axis) for name in placed for axis in ("lat", "lon")
         }
+        self.ambiguous = _AMBIGUOUS | ({"time": None} if "date_order" in options else {})
         self.meaning = lru_cache(1000)(self._meaning)
 
     def read(self, query: Query) -> Question:
@@ -69,7 +70,7 @@ class Questions:
         return any(
             pattern.search(line["value"])
             for name, lines in question.values.items()
-            if (pattern := _AMBIGUOUS.get(self.fields[name].kind))
+            if (pattern := self.ambiguous.get(self.fields[name].kind))
             for line in lines
         )
 

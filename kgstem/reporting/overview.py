@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from kgstem import sources
 from kgstem.evaluation.charts import histogram
 from kgstem.explanation import Profiles
 from kgstem.explanation.verdicts import CHAINED, OUTCOMES
@@ -25,9 +24,9 @@ class Coverage:
 
 
 def origins(profiles: Profiles) -> pl.Series:
-    """Each entity's publisher, or else its source."""
+    """Each entity's publisher, or else its side."""
     job = profiles.job
-    names = pl.Series(["source", "target"] if job.settings.linking else [sources.describe(job.settings.sources[0])])
+    names = pl.Series(["source", "target"] if job.settings.linking else ["unknown"])
     return profiles.publishers.fill_null(names.gather(job.entities.is_target.astype(np.uint8))).alias("publisher")
 
 
@@ -55,7 +54,7 @@ def links_by_publishers(run: Run, publishers: pl.Series) -> pl.DataFrame:
 def score_chart(run: Run) -> str:
     """Without the lowest bin, which would dwarf the rest."""
     counts = np.histogram(run.scores, BINS, (0, 1))[0].tolist()
-    title = f"{sum(counts[1:]):,} pairs; {counts[0]:,} more score below {1 / BINS:g}"
+    title = f"Without {counts[0]:,} pairs below {1 / BINS:g}"
     return histogram(title, [0, *counts[1:]], "Score", "Pairs")
 
 

@@ -1,4 +1,5 @@
 import json
+import math
 from itertools import pairwise
 
 import polars as pl
@@ -97,6 +98,16 @@ def test_fields_speak_for_and_against(matcher):
     assert same.fields["label"].effect >= 0 >= different.fields["label"].effect
     assert same.fields["label"].without <= same.alone
     assert same.a.values["label"] == ["Lantern Theatre"]
+
+
+def test_an_effect_is_the_change_in_log_odds():
+    size = BY_SIZE["fields"]["size"]
+    things = sized(a=100, b=102).with_columns(age=pl.Series([0, 14]))
+    found = kgstem.explain(things, "a", "b", mapping=BY_SIZE | {"fields": {"size": size, "age": size}})
+    assert [found.alone, *(field.without for field in found.fields.values())] == pytest.approx(
+        [0.6, 0.3, 0.9], abs=1e-4
+    )
+    assert found.fields["age"].effect == pytest.approx(math.log(1.5 / 9), abs=1e-2)
 
 
 def test_every_outcome_agrees_with_the_links():

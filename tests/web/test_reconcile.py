@@ -106,9 +106,10 @@ def test_the_preview_shows_text_in_a_frame(address, browser, tmp_path):
         ({"queries": '{"q0": {"properties": [{"pid": "lat", "v": [[1]]}]}}'}, 400, "queries.q0.properties"),
         ({"queries": json.dumps({"q0": {"query": "x" * 3000}})}, 400, "2000"),
         ({"queries": json.dumps({n: {"query": "x"} for n in range(501)})}, 413, "smaller batches"),
+        ({"queries": json.dumps({"q0": {"properties": [{"pid": "label", "v": ["x"] * 51}]}})}, 400, "50 values"),
         ({"extend": '{"ids": ["v1"]}'}, 400, "extend.properties"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_requests_are_told_why(address, form, status, message):
     reply = httpx.post(address, data=form)

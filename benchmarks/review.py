@@ -22,7 +22,7 @@ from kgstem.reviewing import Session, open_session
 from training.places.labelled import sources_of
 
 SETS = ("pit-osm-fsq", "sin-osm-yelp")
-REVIEWED, RANDOM = (0, 25, 50, 100, 200), (100, 200, 500)
+REVIEWED, RANDOM = (0, 50, 100, 200), (100, 500)
 RETRAIN_EVERY = 25
 DRAWS = 3
 DECISIONS = 200

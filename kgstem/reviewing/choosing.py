@@ -13,7 +13,10 @@ REPEAT_COST = 0.5
 
 
 def most_informative(run: Run, answered: np.ndarray, withheld: np.ndarray) -> np.ndarray:
-    """Positions among the run's pairs: nearest the threshold first, spread over entities. The rest are pairs' codes."""
+    """Positions among the run's pairs: nearest the threshold first, spread over entities.
+
+    `answered` and `withheld` are the codes of pairs to leave out.
+    """
     pairs, confirmed = run.scored.pairs, run.constraints.confirmed
     group = components(len(run.job.entities), confirmed.left, confirmed.right)
     asked = np.isin(pairs.codes, answered)

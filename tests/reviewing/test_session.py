@@ -39,9 +39,9 @@ def test_the_most_doubtful_pair_comes_first_and_every_fourth_is_drawn(start):
 
 
 def test_no_pair_is_asked_twice_even_after_a_restart(start):
-    session = start()
+    session = start(cafes()[:11])
     asked = [answer(session, verdict) for verdict in (True, None, False, False, False, None)]
-    resumed = start()
+    resumed = start(cafes()[:11])
     assert resumed.verdicts == session.verdicts
     assert resumed.sample.codes.tolist() == session.sample.codes.tolist()
     while resumed.next():
@@ -107,6 +107,19 @@ def test_a_decision_that_cannot_be_saved_is_not_kept(start, gold):
     with pytest.raises(KgstemError, match=r"gold\.csv"):
         answer(session, True)
     assert (session.verdicts, session.steps) == ({}, [])
+
+
+def test_a_failed_retraining_keeps_the_last_model_and_says_why(start):
+    def refuse(verdicts):
+        raise KgstemError("Too few labels.")
+
+    session = start()
+    answer(session, True)
+    opinion = session.opinion
+    session.retrain(refuse)
+    assert (session.problem, session.is_learning, session.opinion is opinion) == ("Too few labels.", False, True)
+    session.retrain()
+    assert session.problem is None
 
 
 def test_a_source_with_no_candidates_has_nothing_to_ask(start):

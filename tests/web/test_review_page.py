@@ -117,10 +117,12 @@ def test_differences_and_positions_are_drawn_and_tiles_wait_to_be_turned_on(page
     assert (x / 2**zoom, y / 2**zoom) == pytest.approx((0.51972, 0.36281), abs=1e-4)
 
 
-def test_the_sample_gives_estimates_without_showing_scores(page):
+def test_the_sample_gives_estimates_without_showing_scores(page, session):
     expect(page.locator("#precision")).to_contain_text("Needs more answers")
     click(page, "#only-sample")
-    while page.is_visible("#question"):
+    for _ in range(len(session.sample.codes)):
+        if "interval" in page.text_content("#recall"):
+            break
         expect(page.locator("#why")).to_have_text("From the random sample")
         press(page, "s")
     expect(page.locator("#recall")).to_contain_text("95% interval")

@@ -19,8 +19,8 @@ from benchmarks.common import made_city, print_table
 from kgstem import progress
 
 CHANGE = 0.01
-MATCHING = ("Comparing", "Counting", "Blocking", "Scoring")
-STATE = ("Loading the state", "Indexing for the next run", "Saving the state")
+MATCHING = ("Counting", "Blocking", "Scoring")
+STAGES = ("Reading", "Normalising", "Loading the state", "Comparing", *MATCHING, "Resolving", "Saving the state")
 
 
 def nights(city: pl.DataFrame, count: int) -> Iterator[pl.DataFrame]:
@@ -68,15 +68,12 @@ def main(size: int = 336_900, count: int = 9, clock: Any = time.perf_counter) ->
             if night not in (1, count):
                 continue
             reference, full = timed(path, clock)
-            groups = MATCHING, (*MATCHING, "Resolving"), ("Whole run",)
+            groups = MATCHING, ("Comparing", *MATCHING, "Resolving"), ("Whole run",)
             shares = [sum(nightly[name] for name in names) / sum(full[name] for name in names) for names in groups]
             rows.append([night, *shares, f"{agreement(links, reference):.5f}"])
-            stages = stages or [
-                [name, float(full[name]), float(nightly[name])]
-                for name in ("Reading", "Normalising", *MATCHING, "Resolving", STATE[0], STATE[2], "Whole run")
-            ]
+            stages = stages or [[name, float(full[name]), float(nightly[name])] for name in (*STAGES, "Whole run")]
         megabytes = sum(file.stat().st_size for file in state.iterdir()) / 1e6
-    header = ["Night", "Matching stages", "With resolving", "Whole run", "F1 against the full run"]
+    header = ["Night", "Counting to scoring", "With comparing and resolving", "Whole run", "F1 against the full run"]
     print_table(f"Nightly updates of {size:,} places, as shares of a full run's time", header, rows)
     print_table(f"Seconds on night 1, with a state of {megabytes:.0f} MB", ["Stage", "Full run", "Update"], stages)
 

@@ -76,6 +76,15 @@ def test_a_word_that_was_unique_finds_a_newcomer():
     assert run.scored.pairs.find(rows[:1], rows[1:])[0] >= 0
 
 
+def test_first_pair_after_a_night_with_none():
+    lonely = pl.DataFrame({"id": list("abcdefghijkl"), "label": [f"{c * 7}" for c in "bcdfghjklmnp"], "lon": 7.0})
+    lonely = lonely.with_columns(lat=pl.int_range(pl.len()) + 10.0)
+    assert len(tonight(lonely)[0].run.scored.pairs) == 0
+    assert len(tonight(lonely)[0]) == 0
+    links, told = tonight(pl.concat([lonely, lonely.head(1).with_columns(id=pl.lit("z"))]))
+    assert (links.clusters(), told) == ([["a", "z"]], "Since the last run: 1 new, 0 changed, 0 gone.")
+
+
 def test_nothing_changed_but_the_order_of_rows():
     before = tonight(PLACES)[0]
     links, told = tonight(PLACES.reverse())

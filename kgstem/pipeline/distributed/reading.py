@@ -68,7 +68,9 @@ class _Read:
     notes: list[str]
 
     def __sizeof__(self) -> int:
-        return int(self.records.ids.estimated_size() + sum(own.estimated_size() for own in self.records.values.values()))
+        return int(
+            self.records.ids.estimated_size() + sum(own.estimated_size() for own in self.records.values.values())
+        )
 
 
 def _path(source: Any) -> Any:

@@ -7,6 +7,7 @@ import polars as pl
 
 from kgstem.arrays import in_threads
 from kgstem.blocking import Pairs
+from kgstem.blocking.pairs import encode
 from kgstem.fields.entities import Entities
 
 
@@ -53,4 +54,4 @@ class Changes:
         """The earlier pairs of unchanged entities, in today's rows, and their earlier positions."""
         left, right = self.moved[pairs.left], self.moved[pairs.right]
         kept = np.flatnonzero((left >= 0) & (right >= 0))
-        return Pairs.of(left[kept], right[kept]), kept
+        return Pairs(encode(left[kept], right[kept])), kept

@@ -27,7 +27,7 @@ def retraining(session: Session) -> Iterator[None]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        start_new_session=True,  # out of reach of the terminal's Ctrl-C
+        process_group=0,  # out of reach of the terminal's Ctrl-C
     )
     stopped = threading.Event()
 

@@ -6,8 +6,8 @@ from random import Random
 
 import polars as pl
 
-from training.events.city import City
-from training.events.publishers import make_publishers
+from training.events.city import City, Event
+from training.events.publishers import Listing, make_publishers
 
 COLUMNS = ("label", "start", "end", "venue", "address", "lat", "lon", "publisher")
 
@@ -46,16 +46,31 @@ def make_close_calls(seed: int, size: int) -> pl.DataFrame:
     city.days = 2000
     publishers = make_publishers(city, random)
     listings = []
-    for _, series in groupby(enumerate(city.events(size)), lambda numbered: numbered[1].series):
-        events = list(series)
-        close = [(a, b) for a, b in combinations(events, 2) if abs(a[1].start - b[1].start) < timedelta(hours=9)]
-        if close or random.random() < 0.5:
-            chosen = random.choice(close) if close and random.random() < 0.75 else [random.choice(events)] * 2
-            authors = random.sample(publishers, 2)
-            if chosen[0] != chosen[1] and random.random() < 0.4:
-                authors[1] = authors[0]
-            listings += [{"event": n, **by.listing(event)} for (n, event), by in zip(chosen, authors, strict=True)]
+    for number, (_, series) in enumerate(groupby(city.events(size), lambda event: event.series)):
+        first, second = _close_call(list(series), city, random)
+        authors = random.sample(publishers, 2)
+        if first != second and random.random() < 0.4:
+            authors[1] = authors[0]
+        one, two = authors[0].listing(first), authors[1].listing(second)
+        # Look-alikes that nothing tells apart would only teach the model to distrust a missing value.
+        untimed = first.start != second.start and (_is_whole_day(one) or _is_whole_day(two))
+        unplaced = first.venue != second.venue and not any(one[key] and two[key] for key in ("venue", "address", "lat"))
+        if not untimed and not unplaced:
+            listings += [{"event": 2 * number, **one}, {"event": 2 * number + (first != second), **two}]
     return _table(listings, random)
+
+
+def _close_call(series: list[Event], city: City, random: Random) -> tuple[Event, Event]:
+    close = [(a, b) for a, b in combinations(series, 2) if abs(a.start - b.start) < timedelta(hours=9)]
+    if close and random.random() < 0.75:
+        return random.choice(close)
+    event = random.choice(series)
+    return event, city.at_another_branch(event) if random.random() < 0.2 else event
+
+
+def _is_whole_day(listing: Listing) -> bool:
+    start = listing["start"]
+    return start is not None and ("T" not in start or "T00:00" in start)
 
 
 def _table(listings: list[dict], random: Random) -> pl.DataFrame:

@@ -64,6 +64,14 @@ class City:
                 break
         return list(found.values())[:size]
 
+    def at_another_branch(self, event: Event) -> Event:
+        """The same thing at the same hour somewhere else, unless its title says where it is."""
+        if any(name in event.titles[0] + event.other_title for name in event.venue.names):
+            return event
+        sort = next(sort for sort, venues in self.venues.items() if event.venue in venues)
+        others = [self._venue(sort) for _ in range(self.random.choice((1, 6)))]
+        return replace(event, venue=max(others, key=lambda venue: _shared_words(venue, event.venue)))
+
     def _venue(self, sort: str) -> Venue:
         random = self.random
         name = " ".join(proper_name(self.language, random) for _ in range(random.choice((1, 1, 2))))
@@ -220,6 +228,10 @@ class City:
             titles = [f"{title}: {whole.titles[0]}" for title in phrases(self.language, "classes", random)]
             start = whole.start.replace(hour=random.choice((11, 14, 18))) + timedelta(days=random.choice((0, 1, 3, 8)))
             yield replace(whole, titles=titles, start=start, minutes=60, other_title="")
+
+
+def _shared_words(one: Venue, two: Venue) -> int:
+    return len(set(one.names[0].split()) & set(two.names[0].split()))
 
 
 def _later(event: Event, **by: float) -> Event:

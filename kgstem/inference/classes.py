@@ -117,4 +117,5 @@ def _ambiguous(surveys: list[GraphSurvey], choices: list[tuple[Choice, ...]]) ->
         sizes = " and ".join(f"{_size(survey, own):,}" for survey, own in zip(surveys, group, strict=True))
         lines.append(f"  {option}    ({sizes} entities)")
     where = " and ".join(survey.name for survey in surveys)
-    return KgstemError("\n".join([f"There is more than one kind of entity in {where}. Choose one:", *lines]))
+    advice = "Choose one, or repeat --class to match several as one kind:"
+    return KgstemError("\n".join([f"There is more than one kind of entity in {where}. {advice}", *lines]))

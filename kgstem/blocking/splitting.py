@@ -17,12 +17,17 @@ CROWDED_CELL = 12
 """The same, where closeness is all that the entities share."""
 WINDOW = 3
 """In a larger block, each entity meets only this many others of the same name."""
+_LOW_BITS = 2**20 - 1
 
 RowPairs = Iterator[tuple[np.ndarray, np.ndarray]]
 
 
 def _among(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    return pl.Series(values).is_in(pl.Series(wanted).implode()).to_numpy()
+    """The positions of the wanted hashes. Their low bits rule out most others, far faster than a hash table."""
+    seen = np.zeros(_LOW_BITS + 1, bool)
+    seen[wanted.view(np.int64) & _LOW_BITS] = True
+    at = np.flatnonzero(seen.take(values.view(np.int64) & _LOW_BITS))
+    return at[pl.Series(values[at]).is_in(pl.Series(wanted).implode()).to_numpy()]
 
 
 @dataclass
@@ -38,15 +43,20 @@ class Splitter:
         self, keys: np.ndarray, rows: np.ndarray, grids: Sequence[Grid], strays: np.ndarray | None = None
     ) -> RowPairs:
         """Pairs that share a key. `strays` lack a dimension that the others were split by; only they need pairs."""
+        if (keys[1:] < keys[:-1]).any():  # only at the first call
+            if self.wanted is not None:
+                shared = _among(keys, keys[self.wanted[rows]])
+                keys, rows = keys[shared], rows[shared]
+            order = np.argsort(keys)
+            keys, rows = keys[order], rows[order]
+        starts, lengths = runs(keys)
+        relevant = lengths > 1
         for mask in (strays, self.wanted):
             if mask is not None:
-                relevant = _among(keys, keys[mask[rows]])
-                keys, rows = keys[relevant], rows[relevant]
-        order = np.argsort(keys)
-        keys, rows = keys[order], rows[order]
-        starts, lengths = runs(keys)
-        large = lengths > (SMALL_BLOCK if grids and strays is None else LARGE_BLOCK)
-        yield _inside(rows, starts[~large], lengths[~large], self.wanted if strays is None else strays)
+                relevant &= np.logical_or.reduceat(mask[rows], starts)
+        large = relevant & (lengths > (SMALL_BLOCK if grids and strays is None else LARGE_BLOCK))
+        small = relevant & ~large
+        yield _inside(rows, starts[small], lengths[small], self.wanted if strays is None else strays)
         if not large.any():
             return
         remaining = np.repeat(large, lengths)
@@ -76,11 +86,11 @@ class Splitter:
         codes = keys
         for width in widths:
             codes = keys + grid.cells(width)[points]
-            order = np.arange(len(codes))
             for mask in (strays, self.wanted):
                 if mask is not None:
-                    order = order[_among(codes[order], grid.around(codes[order[mask[rows[order]]]]))]
-            order = order[np.argsort(codes[order])]
+                    near = _among(codes, grid.around(codes[mask[rows]]))
+                    codes, keys, rows, points = codes[near], keys[near], rows[near], points[near]
+            order = np.argsort(codes)
             codes, members = codes[order], rows[order]
             starts, lengths = runs(codes)
             large = lengths > (last_limit if width == widths[-1] else SMALL_BLOCK)
@@ -95,12 +105,18 @@ class Splitter:
         return codes, rows
 
     def _windows(self, keys: np.ndarray, rows: np.ndarray, strays: np.ndarray | None) -> RowPairs:
-        order = np.lexsort((rows, self.names[rows], keys))
-        keys, rows = keys[order], rows[order]
-        blocks = np.split(rows, runs(keys)[0][1:])
-        self.capped += blocks if strays is None else [block[strays[block]] for block in blocks]
+        """`keys` are in order."""
+        needy = slice(None) if strays is None else strays[rows]
+        self.capped += np.split(rows[needy], runs(keys[needy])[0][1:])
+        namesakes = keys + self.names[rows]
+        for mask in (strays, self.wanted):
+            if mask is not None:
+                relevant = _among(namesakes, namesakes[mask[rows]])
+                namesakes, rows = namesakes[relevant], rows[relevant]
+        order = np.lexsort((rows, namesakes))
+        namesakes, rows = namesakes[order], rows[order]
         for step in range(1, WINDOW + 1):
-            together = (keys[step:] == keys[:-step]) & (self.names[rows[step:]] == self.names[rows[:-step]])
+            together = namesakes[step:] == namesakes[:-step]
             if strays is not None:
                 together &= strays[rows[step:]] | strays[rows[:-step]]
             yield rows[step:][together], rows[:-step][together]

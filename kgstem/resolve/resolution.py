@@ -12,8 +12,6 @@ from kgstem.resolve.assignment import assign, assign_by_publisher
 from kgstem.resolve.constraints import Constraints
 from kgstem.resolve.merging import Merger
 
-BRIDGE_SUPPORT = 0.8
-"""Two clusters join only if the mean score between them is at least this share of the threshold."""
 ROUNDS = 3
 """A link that is assigned and then forbidden frees its entities for others, up to this many times."""
 _CONFIRMED = 10
@@ -134,12 +132,11 @@ def _cut_chains(
         merger.note_starts(constraints.starts, pairs[queue], component)
     preferred = assign_by_publisher(pairs[queue], gains[queue], constraints.clean_publishers())
     queue = queue[np.lexsort((-gains[queue], ~preferred, gains[queue] < _CONFIRMED))]
-    least_support = BRIDGE_SUPPORT * policy.threshold
     clashes, weak = {}, []
     for at, a, b in zip(queue.tolist(), pairs.left[queue].tolist(), pairs.right[queue].tolist(), strict=True):
         if clash := merger.clash(a, b):
             outcomes[at], clashes[at] = Outcome.FORBIDDEN, clash
-        elif gains[at] >= _CONFIRMED or (merger.support(a, b) >= least_support and not merger.straddles(a, b)):
+        elif gains[at] >= _CONFIRMED or (merger.support(a, b) >= policy.threshold and not merger.straddles(a, b)):
             merger.join(a, b)
         else:
             weak.append((at, a, b))

@@ -36,9 +36,7 @@ class Bases:
     def fit(
         cls, features: list[str], matrix: np.ndarray, labels: np.ndarray, weights: np.ndarray, effort: Effort
     ) -> "Bases":
-        # Few labels make few steps per epoch, so they get more epochs.
-        epochs = max(effort.epochs, 150 * 512 // max(len(labels), 512))
-        network = Network.fit(matrix, labels, weights, effort.hidden, effort.members, epochs, effort.penalty)
+        network = Network.fit(matrix, labels, weights, effort.hidden, effort.members, effort.epochs, effort.penalty)
         return cls(features, network, Trees.fit(matrix, labels, weights, effort.trees))
 
     def matrix(self, evidence: Evidence, size: int) -> np.ndarray:

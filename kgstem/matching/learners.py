@@ -55,15 +55,6 @@ class Network:
                 fitted.append([np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)])
         return cls(mean, scale, fitted)
 
-    @classmethod
-    def fit_linear(cls, features: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> "Network":
-        """Logistic regression: a network with no hidden layer."""
-        from sklearn.linear_model import LogisticRegression
-
-        mean, scale, standard = _standardise(features)
-        linear = LogisticRegression(C=0.1, max_iter=500).fit(standard, labels, sample_weight=weights)
-        return cls(mean, scale, [[np.vstack([linear.coef_.T, linear.intercept_]).astype(np.float32)]])
-
     def log_odds(self, features: np.ndarray) -> np.ndarray:
         result = np.zeros(len(features), np.float32)
         for start in range(0, len(features), _CHUNK):

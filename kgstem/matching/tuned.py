@@ -1,83 +1,80 @@
-"""The default matcher with labels: a stack on top of the one that needs none, trusted as far as the labels warrant."""
+"""The default matcher with labels: a stacker over the matcher that needs none, the evidence, the words and new trees."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from kgstem.arrays import logit, sigmoid
+from kgstem.arrays import in_threads, logit, sigmoid
 from kgstem.blocking import Candidates, Index, Pairs
 from kgstem.fields.entities import Entities
 from kgstem.fields.kind import Evidence
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.across import across_fields
-from kgstem.matching.bases import FOLDS, Bases, Effort, fit_out_of_fold, rule_scores
+from kgstem.matching.bases import FOLDS
 from kgstem.matching.comparison import Comparison, as_matrix
 from kgstem.matching.competition import competition
+from kgstem.matching.correction import fit_correction
 from kgstem.matching.generic import Generic
-from kgstem.matching.learners import Network
+from kgstem.matching.learners import Trees, to_lists
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
-from kgstem.matching.stack import Stack
-from kgstem.matching.wording import Wording, fit_wording, terms_of
+from kgstem.matching.stack import HOPELESS, Stack
+from kgstem.matching.wording import term_matrix, terms_of, weigh_terms
 
 FEWEST_LABELS = 30
 """With fewer, labels are obeyed but nothing is learned from them."""
-HALF_TRUST = 100
-"""With this many labels, the new stack and the prior count equally."""
+FEWEST_FOR_TREES = 200
+"""Of matches, and of non-matches."""
 MAX_LABELS = 20_000
-ANCHORS, ANCHOR_WORTH = 3000, 300
-"""Unlabelled pairs of which the prior is sure hold the stack in place where no label speaks: how many, and how many
-labels they are worth together."""
+ONE_SIDED, ANCHORS, ANCHOR_WORTH = 5, 5000, 5
+"""Gold with hardly any matches, or non-matches, would pull every score its way. Unlabelled pairs, taken at the
+prior's word, then hold the scores in place: this many, together worth this many times the labels."""
 MAX_SHIFT = 1.0
 """Gold is seldom a random sample, so its share of matches moves the log-odds of all pairs by no more than this."""
-EFFORT = Effort(hidden=(16,), members=2, epochs=20, penalty=0.3, trees=80)
-_OWN = 5
-"""How many columns of an assessment come before the prior's."""
+SUREST = 8
 
 
 @dataclass(frozen=True)
 class Tuned(Matcher):
     prior: Matcher
-    bases: Bases
-    wording: Wording
-    stacker: Network
-    trust: float
-    shift: float
+    floor: float
+    """The prior's log-odds below which a pair is not looked at again."""
+    features: list[str]
+    trees: Trees | None
+    centre: np.ndarray
+    weights: np.ndarray
+    """These two cover the features, the trees, and then what only `decide` knows: the prior's score and the rivals."""
+    words: dict[str, float]
+    intercept: float
     name = "tuned"
 
     @classmethod
     def fit(cls, prior: Matcher, examples: Examples) -> Matcher:
         entities, statistics, pairs = examples.entities, examples.statistics, examples.pairs
-        labelled = np.flatnonzero(~np.isnan(examples.labels))
-        if len(labelled) < FEWEST_LABELS:
+        if (~np.isnan(examples.labels)).sum() < FEWEST_LABELS:
             return prior
         assessed = in_chunks(prior.assess, entities, statistics, pairs)
-        believed = logit(prior.decide(entities, pairs, assessed))
-        random = np.random.default_rng(0)
-        labelled = random.permutation(labelled)[:MAX_LABELS]
-        anchors = random.permutation(np.flatnonzero(np.isnan(examples.labels) & (np.abs(believed) > 2)))[:ANCHORS]
-        labels, weights = (believed > 0).astype(np.float32), np.zeros(len(pairs))
-        labels[labelled], weights[labelled] = examples.labels[labelled], 1
-        weights[anchors] = min(1, ANCHOR_WORTH / max(len(anchors), 1))
-        rows = np.flatnonzero(weights)
-        if min(labels[rows].sum(), (1 - labels[rows]).sum()) < 2 * FOLDS:
+        context = _context(prior, entities, pairs, assessed)
+        believed = context[:, 0]
+        is_lost = (examples.labels == 1) & (assessed[:, 0] <= HOPELESS)
+        floor = HOPELESS if is_lost.sum() <= 0.03 * (examples.labels == 1).sum() else -1e9
+        rows, labels, weights = _training_rows(examples.labels, believed, assessed[:, 0] > floor)
+        if not len(rows):
             return prior
 
         comparison = Comparison(entities, statistics, pairs[rows])
         evidence = _evidence(comparison, assessed[rows])
         features = sorted(evidence)
-        folds = np.empty(len(rows), int)
-        folds[np.argsort(labels[rows], kind="stable")] = np.arange(len(rows)) % FOLDS
         matrix = as_matrix(evidence, features, len(rows))
-        bases, held_out = fit_out_of_fold(features, matrix, labels[rows], weights[rows], folds, EFFORT)
-        wording, worded = fit_wording(comparison, believed[rows], labels[rows], weights[rows], folds)
-        own = np.column_stack([held_out, worded, _rule_scores(comparison, evidence)])
-        inputs = _stacker_inputs(own, believed[rows], competition(pairs, assessed[:, 0], entities.linking)[rows])
-        stacker = Network.fit_linear(inputs, labels[rows], weights[rows])
+        trees, held_out = _grow_trees(matrix, labels)
+        terms, present = term_matrix(terms_of(comparison), len(rows))
+        dense = np.column_stack([matrix, held_out, context[rows]])
+        centre, slopes, worth, intercept = fit_correction(believed[rows], dense, present, labels, weights)
+        words = {term: round(float(w), 3) for term, w in zip(terms, worth, strict=True) if abs(w) > 0.02}
 
-        bias = _offset(believed[labelled], labels[labelled]) if isinstance(prior, Stack) else 0
-        excess = bias - np.clip(bias, -MAX_SHIFT, MAX_SHIFT)
-        return cls(prior, bases, wording, stacker, len(labelled) / (len(labelled) + HALF_TRUST), -float(excess))
+        if isinstance(prior, Stack):  # only the built-in models are calibrated
+            intercept = float(np.clip(intercept, -MAX_SHIFT, MAX_SHIFT))
+        return cls(prior, floor, features, trees, centre, slopes, words, intercept)
 
     def adapt(self, entities: Entities, cardinality: str) -> Self:
         return replace(self, prior=self.prior.adapt(entities, cardinality))
@@ -90,27 +87,66 @@ class Tuned(Matcher):
 
     def assess(self, comparison: Comparison) -> np.ndarray:
         assessed = self.prior.assess(comparison)
-        evidence = _evidence(comparison, assessed)
-        learned = self.bases.log_odds(self.bases.matrix(evidence, len(assessed)))
-        worded = self.wording.log_odds(terms_of(comparison), len(assessed))
-        return np.column_stack([learned, worded, _rule_scores(comparison, evidence), assessed])
+        kept = assessed[:, 0] > self.floor
+        closer, size = Comparison(comparison.entities, comparison.statistics, comparison.pairs[kept]), int(kept.sum())
+        matrix = as_matrix(_evidence(closer, assessed[kept]), self.features, size)
+        dense = np.column_stack([matrix, self.trees.log_odds(matrix) if self.trees else np.zeros(size)])
+        own = slice(dense.shape[1])
+        added = np.zeros(len(kept), np.float32)
+        added[kept] = self._weigh(dense, own) + weigh_terms(terms_of(closer), self.words, size)
+        return np.column_stack([assessed[:, 0] + added, added, assessed])
 
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
-        believed = logit(self.prior.decide(entities, pairs, assessed[:, _OWN:]))
-        rivals = competition(pairs, assessed[:, _OWN], entities.linking)
-        learned = self.stacker.log_odds(_stacker_inputs(assessed[:, :_OWN], believed, rivals)) + self.shift
-        return sigmoid(self.trust * learned + (1 - self.trust) * believed)
+        context = _context(self.prior, entities, pairs, assessed[:, 2:])
+        added = assessed[:, 1] + self._weigh(context, slice(-context.shape[1], None)) + self.intercept
+        return sigmoid(context[:, 0] + added * (assessed[:, 2] > self.floor))
+
+    def _weigh(self, columns: np.ndarray, which: slice) -> np.ndarray:
+        return np.einsum("ij,j->i", np.nan_to_num(columns - self.centre[which]), self.weights[which])
 
     def to_json(self) -> dict[str, Any]:
-        prior = {"prior": self.prior.name, "prior_data": self.prior.to_json()}
-        learned = {"bases": self.bases.to_json(), "wording": self.wording.weights, "stacker": self.stacker.to_json()}
-        return {**prior, **learned, "trust": self.trust, "shift": self.shift}
+        return {
+            "prior": self.prior.name,
+            "prior_data": self.prior.to_json(),
+            "trees": self.trees and self.trees.to_json(),
+            **{name: to_lists(getattr(self, name)) for name in ("centre", "weights")},
+            **{name: getattr(self, name) for name in ("floor", "features", "words", "intercept")},
+        }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         prior = (Stack if data["prior"] == Stack.name else Generic).from_json(data["prior_data"])
-        learned = Bases.from_json(data["bases"]), Wording(data["wording"]), Network.from_json(data["stacker"])
-        return cls(prior, *learned, data["trust"], data["shift"])
+        learned = data["trees"] and Trees.from_json(data["trees"]), np.array(data["centre"]), np.array(data["weights"])
+        return cls(prior, data["floor"], data["features"], *learned, data["words"], data["intercept"])
+
+
+def _training_rows(
+    labels: np.ndarray, believed: np.ndarray, eligible: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Positions in order, with their labels and weights."""
+    random, known = np.random.default_rng(0), ~np.isnan(labels)
+    weights = np.zeros(len(labels))
+    weights[random.permutation(np.flatnonzero(known & eligible))[:MAX_LABELS]] = 1
+    if min((labels == 0).sum(), (labels == 1).sum()) < ONE_SIDED:
+        anchors = random.permutation(np.flatnonzero(~known & eligible))[:ANCHORS]
+        if not len(anchors):
+            return anchors, labels[anchors], weights[anchors]
+        weights[anchors] = ANCHOR_WORTH * weights.sum() / len(anchors)
+    rows = np.flatnonzero(weights)
+    return rows, np.where(known, labels, sigmoid(believed))[rows], weights[rows]
+
+
+def _grow_trees(matrix: np.ndarray, labels: np.ndarray) -> tuple[Trees | None, np.ndarray]:
+    """Trees fitted on all rows, and every row's log-odds from trees that never saw its fold."""
+    held_out = np.zeros(len(labels))
+    if min((labels == 0).sum(), (labels == 1).sum()) < FEWEST_FOR_TREES:
+        return None, held_out
+    folds = np.arange(len(labels)) % FOLDS
+    samples = [folds != fold for fold in range(-1, FOLDS)]
+    whole, *partial = in_threads(lambda rows: Trees.fit(matrix[rows], labels[rows], None, 60, 4, 0.12), samples)
+    for fold, trees in enumerate(partial):
+        held_out[folds == fold] = trees.log_odds(matrix[folds == fold])
+    return whole, held_out
 
 
 def _evidence(comparison: Comparison, prior: np.ndarray) -> Evidence:
@@ -122,16 +158,7 @@ def _evidence(comparison: Comparison, prior: np.ndarray) -> Evidence:
     return evidence
 
 
-def _rule_scores(comparison: Comparison, evidence: Evidence) -> np.ndarray:
-    rules = {name: column.kind.rule for name, column in comparison.entities.columns.items()}
-    return rule_scores(evidence, rules, len(comparison.pairs))
-
-
-def _stacker_inputs(own: np.ndarray, believed: np.ndarray, rivals: np.ndarray) -> np.ndarray:
-    return np.hstack([own.clip(-8, 8), believed.clip(-8, 8)[:, None], rivals], dtype=np.float32)
-
-
-def _offset(log_odds: np.ndarray, labels: np.ndarray) -> float:
-    """What to add to all log-odds for them to expect as many matches as there are, with a pull towards 0."""
-    offsets = np.linspace(-6, 6, 121)
-    return float(min(offsets, key=lambda offset: abs(sigmoid(log_odds + offset).sum() - labels.sum() + offset)))
+def _context(prior: Matcher, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
+    """The prior's log-odds, then each pair's competition."""
+    believed = logit(prior.decide(entities, pairs, assessed)).clip(-SUREST, SUREST)
+    return np.column_stack([believed, competition(pairs, assessed[:, 0], entities.linking)])

@@ -1,13 +1,15 @@
-"""A base matcher that learns single words: "gym" left over in a name speaks against a match, "inc" does not."""
+"""Single words as evidence: labels can teach that "gym" left over in a name speaks against a match, and "inc" not."""
 
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from kgstem.fields.language.words import Words
-from kgstem.matching.bases import FOLDS
 from kgstem.matching.comparison import Comparison
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _KINDS = ("name", "category")
 _TERMS = pl.Schema({"pair": pl.Int64, "term": pl.String})
@@ -26,34 +28,16 @@ def terms_of(comparison: Comparison) -> pl.DataFrame:
     return pl.concat(found)
 
 
-@dataclass(frozen=True)
-class Wording:
-    weights: dict[str, float]
+def term_matrix(terms: pl.DataFrame, size: int) -> tuple[list[str], "csr_array"]:
+    """The terms that occur more than once, and which pairs have them."""
+    from scipy.sparse import csr_array
 
-    @classmethod
-    def fit(cls, terms: pl.DataFrame, believed: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> "Wording":
-        """What each term adds to the log-odds already believed. Pairs of weight 0 are left out."""
-        from scipy.sparse import csr_array, hstack
-        from sklearn.linear_model import LogisticRegression
-
-        terms = terms.filter(weights[terms["pair"].to_numpy()] > 0).filter(pl.len().over("term") > 1).sort("term")
-        known, column = terms["term"].unique(maintain_order=True), terms["term"].rle_id().to_numpy()
-        present = csr_array((np.ones(len(terms)), (terms["pair"].to_numpy(), column)), (len(labels), len(known)))
-        inputs = hstack([csr_array(believed.clip(-8, 8)[:, None]), present], format="csr")
-        learned = LogisticRegression(C=0.5, max_iter=300).fit(inputs, labels, sample_weight=weights).coef_[0, 1:]
-        return cls({term: round(float(w), 3) for term, w in zip(known, learned, strict=True) if abs(w) > 0.02})
-
-    def log_odds(self, terms: pl.DataFrame, size: int) -> np.ndarray:
-        weights = terms["term"].replace_strict(self.weights, default=0.0, return_dtype=pl.Float64)
-        return np.bincount(terms["pair"].to_numpy(), weights.to_numpy(), size).astype(np.float32)
+    terms = terms.filter(pl.len().over("term") > 1).sort("term")
+    known = terms["term"].unique(maintain_order=True).to_list()
+    places = terms["pair"].to_numpy(), terms["term"].rle_id().to_numpy()
+    return known, csr_array((np.ones(len(terms)), places), (size, len(known)))
 
 
-def fit_wording(
-    comparison: Comparison, believed: np.ndarray, labels: np.ndarray, weights: np.ndarray, folds: np.ndarray
-) -> tuple[Wording, np.ndarray]:
-    """Fitted on all pairs, and every pair's log-odds from a fit that never saw its fold."""
-    terms, held_out = terms_of(comparison), np.zeros(len(labels), np.float32)
-    for fold in range(FOLDS):
-        partial = Wording.fit(terms, believed, labels, weights * (folds != fold))
-        held_out[folds == fold] = partial.log_odds(terms, len(labels))[folds == fold]
-    return Wording.fit(terms, believed, labels, weights), held_out
+def weigh_terms(terms: pl.DataFrame, weights: dict[str, float], size: int) -> np.ndarray:
+    each = terms["term"].replace_strict(weights, default=0.0, return_dtype=pl.Float64)
+    return np.bincount(terms["pair"].to_numpy(), each.to_numpy(), size)

@@ -12,7 +12,7 @@ from kgstem.pipeline.job import read_job
 from kgstem.pipeline.settings import settle
 
 
-def examples_from(tables: list[pl.DataFrame], mapping: str, truth: str, weight: float = 1) -> Examples:
+def examples_from(tables: list[pl.DataFrame], mapping: str, truth: str) -> Examples:
     """One table to deduplicate or two to link. Rows with the same value in the column `truth` are one thing."""
     entities = read_job(settle([table.drop(truth) for table in tables], mapping, "n:m", {})).entities
     statistics = entities.statistics()
@@ -20,7 +20,7 @@ def examples_from(tables: list[pl.DataFrame], mapping: str, truth: str, weight: 
     known = pl.concat(table.select("id", truth) for table in tables)
     thing = entities.ids.replace_strict(known["id"], known[truth]).to_numpy()
     labels = (thing[pairs.left] == thing[pairs.right]).astype(np.float32)
-    return Examples(entities, statistics, pairs, labels, np.full(len(pairs), weight))
+    return Examples(entities, statistics, pairs, labels)
 
 
 def in_isolation(examples: Examples, count: int, seed: int) -> Examples:

@@ -64,7 +64,10 @@ class Name(Text):
         words, squashed = Words(lines["norm"]), _squashed(lines["norm"])
         # One typing error, or a space more or less, spoils the start or the end but not both.
         more = _whole(words), squashed.str.head(6).hash(1), squashed.str.tail(6).hash(2)
-        return pl.concat([rare_word_keys(lines, words, tallies, 3), *(lines.select("row", key=key) for key in more)])
+        short = pl.DataFrame({"row": lines["row"], "key": squashed}).filter(squashed.str.len_bytes() < 12)
+        ends = pl.col("key").str.head(3).hash(1), pl.col("key").str.tail(3).hash(2)
+        found = [lines.select("row", key=key) for key in more] + [short.select("row", end) for end in ends]
+        return pl.concat([rare_word_keys(lines, words, tallies, 3), *found])
 
     def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
         overlap = Overlap(lines)
@@ -144,7 +147,7 @@ def _account(
     local = np.log(np.minimum(tallies.of("word_near", words.hash ^ near[words.owner]), 30))
     local[near[words.owner] == 0] = 0
     rarity_nearby = weights / (1 + local)
-    flags = words.sorts(left_over)
+    flags, other_sorts = words.sorts(left_over), other.sorts() & ANY_SORT
     return {
         "covered": words.total(weights**2 * found) / words.total(weights**2),
         "head_covered": words.total(weights**2 * found * in_head) / words.total(weights**2 * in_head),
@@ -168,5 +171,7 @@ def _account(
         "number_left": words.most(left_over & words.is_number),
         "mark_left": flags & IS_MARK > 0,
         "sort_left": flags & ANY_SORT > 0,
+        # "Museum Cafe" is not the museum, while "Rossi Cafe" may well be "Rossi".
+        "second_sort_left": (other_sorts > 0) & (flags & ANY_SORT & ~other_sorts > 0),
         **{f"{sort}_left": flags & SORT_BITS[sort] > 0 for sort in ("transit", "part", "complex", "food", "sport")},
     }

@@ -26,7 +26,7 @@ def make_records(seed: int, size: int) -> pl.DataFrame:
     }
     has["address"] = has["address"] or float(not has["geo"])
     publishers = [Publisher(language, random, has) for _ in range(random.choice((2, 2, 3, 4)))]
-    overlap = random.choice((0.05, 0.15, 0.3, 0.6)) * 2 / len(publishers)
+    overlap = random.choice((0, 0.05, 0.15, 0.15, 0.3, 0.3, 0.6)) * 2 / len(publishers)
     records = []
     for number, place in enumerate(City(language, random, size, has["category"] > 0).places(size)):
         owner = random.randrange(len(publishers))

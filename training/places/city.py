@@ -17,6 +17,8 @@ class Site:
     street_type: tuple[str, str]
     district: str
     postcode: str
+    door: tuple[float, float]
+    """Where a geocoder puts the address."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class City:
         area = int(x // 1100), int(y // 1100)
         district, postcode = self.districts.setdefault(area, (self.word(), str(random.randrange(10_000, 99_999))))
         street = self.streets.setdefault((x // 700, y // 70), (self.word(), random.choice(self.language.streets)))
-        return Site(x, y, int(x % 700 / 3) + 1, *street, district, postcode)
+        return Site(x, y, int(x % 700 / 3) + 1, *street, district, postcode, (x, y))
 
     def business(self, site: Site) -> Place:
         random = self.random
@@ -89,7 +91,7 @@ class City:
         for _ in range(random.choice((0, 1, 2, 4, 8))):
             tenant = replace(self.business(inside()), within=name, extent=1)
             yield replace(tenant, mark=random.choice(("", "", "", name, f"({name})")))
-        for part in random.sample(self.language.parts, random.choice((0, 1, 1, 2))):
+        for part in random.sample(self.language.parts, random.choice((0, 1, 2, 3))):
             hosted = replace(whole, core=(part,), generic="", mark=f"@ {name}")
             named = hosted if self.language is not CHINESE and random.random() < 0.3 else replace(whole, mark=part)
             yield replace(named, category=part, site=inside(), extent=1)
@@ -125,14 +127,18 @@ class City:
             yield replace(first, generic=self.random.choice(generics), category=category, site=site)
 
     def colleagues(self) -> Iterator[Place]:
-        """One trade at one address."""
-        first = self.business(self.site())
-        for _ in range(self.random.choice((2, 3, 5))):
-            yield replace(first, core=(self.word(), self.word()), extent=1)
+        """An office building: many of one trade, and some who share a first name or a family name."""
+        random, first = self.random, self.business(self.site())
+        for _ in range(random.choice((2, 3, 5, 12))):
+            other = self.business(first.site)
+            core = random.choice([other.core, (self.word(),), (self.word(), self.word())])
+            if len(first.core) > 1 and random.random() < 0.25:
+                core = random.choice([(first.core[0], self.word()), (self.word(), first.core[1])])
+            yield replace(random.choice((first, other)), core=core, extent=1)
 
     def places(self, size: int) -> list[Place]:
         groups = (self.chain, self.complex, self.siblings, self.stops, self.namesakes, self.colleagues)
-        weights = [self.random.random() for _ in groups]
+        weights = [self.random.random() * (2 if group in (self.complex, self.colleagues) else 1) for group in groups]
         grouped, found = self.random.choice((0.05, 0.15, 0.4)), {}
         while len(found) < size:
             alone = self.random.random() > grouped

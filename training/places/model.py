@@ -1,10 +1,12 @@
 """The built-in place model's training data and effort."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kgstem.matching.bases import Effort
+from kgstem.matching.comparison import Comparison
 from kgstem.matching.matcher import Examples
 from kgstem.matching.stack import Stack
 from training.jobs import examples_from, in_isolation
@@ -12,10 +14,11 @@ from training.places import make_records
 from training.places.labelled import SETS, labelled
 
 SIZES = (3, 10, 40, 150, 400, 400, 1500)
-CITIES = 98
+CITIES = 140
 LABELS_PER_CITY = 500
-MADE_WEIGHT = 0.25
-EFFORT = Effort(hidden=(32,), members=2, epochs=15, penalty=0.1, trees=100)
+MADE_WEIGHT = 0.12
+NEAR_MISS_WEIGHT = 2
+EFFORT = Effort(hidden=(32,), members=3, epochs=12, penalty=0.1, trees=100)
 
 
 def made() -> Iterator[Examples]:
@@ -23,12 +26,17 @@ def made() -> Iterator[Examples]:
         records = make_records(seed, SIZES[seed % len(SIZES)])
         linking = seed % 3 == 2 and len(records) > 20
         tables = records.partition_by("side", include_key=False) if linking else [records.drop("side")]
-        job = examples_from(tables, "place", truth="place", weight=MADE_WEIGHT)
+        job = examples_from(tables, "place", truth="place")
+        if not len(job.pairs):
+            continue
+        # Near misses are rare in a city, and a link between them does the most harm.
+        alike = Comparison(job.entities, job.statistics, job.pairs).field("label")["similarity"] > 0.6
+        near_miss = alike & (job.labels == 0)
+        job = replace(job, weights=MADE_WEIGHT * np.where(near_miss, NEAR_MISS_WEIGHT, 1))
+        yield in_isolation(replace(job, labels=np.where(alike, job.labels, np.nan)), 150, seed)
         # A small file would otherwise count for nothing beside a large one.
         job.labels[np.random.default_rng(seed).permutation(len(job.pairs)) >= LABELS_PER_CITY] = np.nan
-        if len(job.pairs):
-            yield job
-            yield in_isolation(job, 60, seed)
+        yield job
 
 
 def examples(sets: Sequence[str]) -> Iterator[Examples]:

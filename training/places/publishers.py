@@ -14,6 +14,7 @@ class Publisher:
         self.language, self.random = language, random
         self.has = {field: share * random.choice((1, 1, 1, 0.6)) ** (field != "geo") for field, share in has.items()}
         self.metres = random.choice((2, 5, 10, 20, 35))
+        self.geocodes = random.random() < 0.2
         self.looseness = random.choice((0.1, 0.3, 0.5))
         self.slips = random.choice((0.01, 0.03, 0.15))
         self.form = random.randrange(2)
@@ -24,6 +25,7 @@ class Publisher:
         angle = random.uniform(0, math.tau)
         given = {field for field, share in self.has.items() if random.random() < share}
         x, y = site.x + metres * math.cos(angle), site.y + metres * math.sin(angle)
+        x, y = site.door if self.geocodes else (x, y)
         return {
             "label": self.label(place),
             "lat": f"{1 + y / METRES_PER_DEGREE:.6f}" if "geo" in given else None,
@@ -56,7 +58,9 @@ class Publisher:
         if place.mark:
             return random.choice((words, [*words, random.choice(self.language.asides)]))
         trade = next((names for _, names in self.language.trades if place.generic in names), [place.generic])
-        where = place.within or random.choice((site.district, site.street + self.language.joiner + site.street_type[1]))
+        where = place.within or random.choice(
+            (site.district, site.street + self.language.joiner + site.street_type[self.form])
+        )
         named_after_area = place.core[0] in (site.district, site.street)
         choices = [
             (3 * (not named_after_area), words[: max(len(place.core), len(words) - random.choice((1, 1, 2)))]),
@@ -68,7 +72,7 @@ class Publisher:
             choices += [(5, [*words, f"({where}店)"]), (1, [site.district + "区", *words])]
         else:
             choices += [
-                (1.5, [*words, *random.choice(("- {}", "({})", "@ {}", "{}")).format(where).split()]),
+                (2.5, [*words, *random.choice(("- {}", "({})", "@ {}", "{}", "{}")).format(where).split()]),
                 (0.5, [*words[len(place.core) :], *place.core]),
                 (0.5, [*words[1:], words[0]]),
                 (0.5, [words[0] + "'s", *words[1:]]),

@@ -40,11 +40,15 @@ ENGLISH = Language(
         office: Enterprises, Management, Travel, Cleaners, Landscaping, Design, Electric, Systems, Industries;
         station: Station, Bus Stop, Metro Station; police: Police Station, Fire Station, Post Office"""
     ),
-    "Mall, Plaza, Shopping Centre, Tower, Building, Hospital, Museum, Hotel, University, Station, Park".split(", "),
-    "Parking, Car Park, Cafe, Gift Shop, ATM, Entrance, Bus Stop, Restaurant, Library, Pharmacy, Bar, Gym".split(", "),
+    "Mall, Plaza, Shopping Centre, Tower, Building, Hospital, Museum, Library, Hotel, University, Station, Park".split(
+        ", "
+    ),
+    "Parking, Car Park, Cafe, Cafe, Shop, Gift Shop, ATM, Entrance, Bus Stop, Restaurant, Library, Pharmacy, Bar, Gym".split(
+        ", "
+    ),
     ["Gate", "Block", "Terminal", "Tower", "Building", "Exit", "Hall", "Pier", "Platform", "Lot", "", "", ""],
     ["North", "South", "East", "West", "Upper", "Lower"],
-    ["Inc", "LLC", "Ltd", "Co", "& Sons", "Group", "Services", "Centre", "Store", "Express", "Main Branch"],
+    ["Inc", "LLC", "Ltd", "Co", "& Sons", "Group", "Services", "Centre", "Original", "Express", "Main Branch"],
     [("Street", "St"), ("Avenue", "Ave"), ("Road", "Rd"), ("Boulevard", "Blvd"), ("Lane", "Ln"), ("Way", "Way")],
     " ",
 )

@@ -69,5 +69,8 @@ st ave rd blvd dr ln pl sq ct way hwy pkwy blk rue via calle chemin jln lor ste 
 """.split()
 """Generic words that name no sort of place."""
 
+STREETS = "st ave rd blvd ln sq 路 街 大道".split()
+"""Words that follow a street's name."""
+
 SIBLING_MARKS = "n s e w ne nw se sw upp lower nord sud est ouest old new a b c d 东 南 西 北".split()
 """Words that tell siblings apart when each side has a different one."""

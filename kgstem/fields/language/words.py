@@ -10,14 +10,14 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
 from kgstem.arrays import crossed, find, group_max
-from kgstem.fields.language.lexicon import GENERIC, SIBLING_MARKS, SORTS
+from kgstem.fields.language.lexicon import GENERIC, SIBLING_MARKS, SORTS, STREETS
 from kgstem.fields.language.normalise import spelled
 from kgstem.fields.statistics import Tallies
 
 MAX_WORDS = 32
 SORT_BITS = {sort: 1 << bit for bit, sort in enumerate(SORTS)}
 ANY_SORT = (1 << len(SORTS)) - 1
-IS_GENERIC, IS_MARK = 1 << 30, 1 << 29
+IS_GENERIC, IS_MARK, IS_STREET = 1 << 30, 1 << 29, 1 << 28
 PRIOR_VALUES = 3000
 """Small data says little about which words are common, so it is read as if mixed with this many typical values."""
 GENERIC_SHARE = 0.01
@@ -27,7 +27,7 @@ GENERIC_SHARE = 0.01
 def _lexicon() -> tuple[np.ndarray, np.ndarray]:
     flags: dict[str, int] = {}
     lists = [(words.split(), SORT_BITS[sort] | IS_GENERIC) for sort, words in SORTS.items()]
-    for words, flag in [*lists, (GENERIC, IS_GENERIC), (SIBLING_MARKS, IS_MARK)]:
+    for words, flag in [*lists, (GENERIC, IS_GENERIC), (SIBLING_MARKS, IS_MARK), (STREETS, IS_STREET)]:
         for word in map(spelled, words):
             flags[word] = flags.get(word, 0) | flag
     table = pl.DataFrame({"hash": pl.Series(list(flags)).hash(), "flags": list(flags.values())}).sort("hash")
@@ -52,7 +52,10 @@ class Words:
     @cached_property
     def flags(self) -> np.ndarray:
         hashes, flags = _lexicon()
-        return flags[find(hashes, self.hash)]
+        found = flags[find(hashes, self.hash)]
+        # "Market Street" is no market.
+        found[:-1][(found[1:] & IS_STREET > 0) & (self.owner[1:] == self.owner[:-1])] &= ~ANY_SORT
+        return found
 
     @cached_property
     def is_number(self) -> np.ndarray:

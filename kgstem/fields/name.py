@@ -104,7 +104,7 @@ class Name(Text):
 
 
 def _fuller_first(one: Evidence, two: Evidence) -> Evidence:
-    """Each side's account in an order that does not depend on which is which: the name that says more, then the other."""
+    """The two accounts in an order that does not depend on the sides: the name that says more, then the other."""
     a, b = (np.array(list(side.values()), np.float32) for side in (one, two))
     fuller = np.where(one["covered"] < two["covered"], a, b)
     tied = np.flatnonzero(one["covered"] == two["covered"])

@@ -1,4 +1,4 @@
-"""The default matcher with labels: a stacker over the matcher that needs none, the evidence, the words and new trees."""
+"""The default matcher with labels: a stacker over the matcher that needs none, the evidence, words and trees."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self

@@ -43,9 +43,14 @@ ENGLISH = Language(
     "Mall, Plaza, Shopping Centre, Tower, Building, Hospital, Museum, Library, Hotel, University, Station, Park".split(
         ", "
     ),
-    "Parking, Car Park, Cafe, Cafe, Shop, Gift Shop, ATM, Entrance, Bus Stop, Restaurant, Library, Pharmacy, Bar, Gym".split(
-        ", "
-    ),
+    [
+        "Parking",
+        "Car Park",
+        "Cafe",
+        "Cafe",
+        "Shop",
+        *"Gift Shop, ATM, Entrance, Bus Stop, Restaurant, Library, Pharmacy, Bar, Gym".split(", "),
+    ],
     ["Gate", "Block", "Terminal", "Tower", "Building", "Exit", "Hall", "Pier", "Platform", "Lot", "", "", ""],
     ["North", "South", "East", "West", "Upper", "Lower"],
     ["Inc", "LLC", "Ltd", "Co", "& Sons", "Group", "Services", "Centre", "Original", "Express", "Main Branch"],
@@ -54,9 +59,11 @@ ENGLISH = Language(
 )
 CHINESE = Language(
     _trades(
-        """美食: 餐厅, 饭店, 酒楼, 火锅, 烧烤, 面馆, 小吃, 川菜馆, 麻辣烫, 饺子馆; 咖啡: 咖啡, 蛋糕, 茶馆; 酒店: 酒店, 宾馆, 大酒店, 客栈;
-        商店: 超市, 便利店, 专卖店, 水果店, 五金, 服饰; 美容: 美容, 美发, 足浴; 银行: 银行, 保险; 医院: 医院, 诊所, 大药房, 口腔;
-        学校: 小学, 中学, 幼儿园, 培训中心; 公园: 公园, 景区; 公司: 科技有限公司, 贸易有限公司, 律师事务所; 汽车: 加油站, 汽车维修"""
+        """美食: 餐厅, 饭店, 酒楼, 火锅, 烧烤, 面馆, 小吃, 川菜馆, 麻辣烫, 饺子馆;
+        咖啡: 咖啡, 蛋糕, 茶馆; 酒店: 酒店, 宾馆, 大酒店, 客栈;
+        商店: 超市, 便利店, 专卖店, 水果店, 五金, 服饰; 美容: 美容, 美发, 足浴;
+        银行: 银行, 保险; 医院: 医院, 诊所, 大药房, 口腔; 学校: 小学, 中学, 幼儿园, 培训中心;
+        公园: 公园, 景区; 公司: 科技有限公司, 贸易有限公司, 律师事务所; 汽车: 加油站, 汽车维修"""
     ),
     ["广场", "大厦", "购物中心", "小区", "医院", "大学", "公园", "酒店"],
     ["停车场", "-地下停车场", "(公交站)", "-卫生间", "售票处", "餐厅", "超市", "-入口"],

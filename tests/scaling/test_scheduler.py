@@ -8,7 +8,8 @@ from polars.testing import assert_frame_equal
 
 import kgstem
 from kgstem import KgstemError, progress
-from kgstem.pipeline.distributed import running, tiles
+from kgstem.blocking.splitting import CROWDED_CELL
+from kgstem.pipeline.distributed import running
 from tests.support.dask import DaskCluster
 from tests.support.made import as_triples, labels_for, made_places, notes
 from tests.support.relay import Relay
@@ -60,11 +61,10 @@ def test_events(cluster, seed):
     same_as_one_process(cluster, kgstem.dedupe, saved(make_listings(seed, 400)), "event")
 
 
-def test_a_long_event_makes_no_crowded_hour_look_quiet(cluster):
-    days = pl.date(2024, 1, 1) + pl.duration(days=pl.int_range(pl.len()) % 40)
-    events = PLACES.head(900).select("id", "label", start=pl.format("{}T20:00:00", days))
-    events = events.with_columns(end=pl.when(pl.int_range(pl.len()) % 100 == 0).then(pl.lit("2024-02-20T22:00:00")))
-    assert 4 * tiles.CELLS_PER_TILE < 40 * 24
+def test_a_crowded_hour_looks_crowded_to_every_share(cluster, monkeypatch):
+    monkeypatch.setattr(running, "ENTITIES_PER_SHARE", 50)
+    days = pl.date(2024, 1, 1) + pl.duration(days=pl.int_range(pl.len()) % 20)
+    events = PLACES.head(20 * (CROWDED_CELL + 1)).select("id", "label", start=pl.format("{}T20:00:00", days))
     same_as_one_process(cluster, kgstem.dedupe, saved(events), "event", matcher="nb")
 
 
@@ -75,7 +75,8 @@ def test_link_places_and_events(cluster):
 
 
 def test_a_field_that_one_entity_has_splits_blocks_everywhere(cluster):
-    places = PLACES.with_columns(pl.when(pl.int_range(pl.len()) == 5).then(pl.col("lat", "lon")))
+    point = pl.DataFrame({"id": ["urn:point"], "lat": 43.7, "lon": 7.25})
+    places = pl.concat([PLACES.drop("lat", "lon"), point], how="diagonal")
     same_as_one_process(cluster, kgstem.dedupe, saved(places), "place", matcher="nb")
 
 

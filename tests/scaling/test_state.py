@@ -76,6 +76,15 @@ def test_a_word_that_was_unique_finds_a_newcomer():
     assert run.scored.pairs.find(rows[:1], rows[1:])[0] >= 0
 
 
+def test_a_capped_block_closes_ranks_when_members_go():
+    chain = pl.DataFrame({"id": [f"urn:branch:{number:03}" for number in range(100)], "label": "Burger Barn"})
+    tonight(pl.concat([chain, PLACES.head(200)], how="diagonal"))
+    city = pl.concat([chain.head(40), chain.tail(55), PLACES.head(200)], how="diagonal")
+    links, told = tonight(city)
+    assert "Matching everything" not in told
+    assert np.array_equal(links.run.scored.pairs.codes, kgstem.dedupe(city, "place").run.scored.pairs.codes)
+
+
 def test_first_pair_after_a_night_with_none():
     lonely = pl.DataFrame({"id": list("abcdefghijkl"), "label": [f"{c * 7}" for c in "bcdfghjklmnp"], "lon": 7.0})
     lonely = lonely.with_columns(lat=pl.int_range(pl.len()) + 10.0)

@@ -13,7 +13,7 @@ from kgstem.pipeline.nightly.changes import Changes, fingerprints
 from kgstem.pipeline.nightly.conditions import conditions_of
 from kgstem.pipeline.nightly.folder import StateFolder
 from kgstem.pipeline.nightly.numbering import Register
-from kgstem.pipeline.nightly.snapshot import DAMAGE, SavedSnapshot, Snapshot
+from kgstem.pipeline.nightly.snapshot import SavedSnapshot, Snapshot
 from kgstem.pipeline.nightly.updating import lasting_keys, update
 from kgstem.pipeline.run import Run, conclude
 from kgstem.pipeline.scoring import capped_rows, first_matcher, is_self_taught
@@ -69,7 +69,7 @@ def _load(path: Path, job: Job, conditions: dict[str, str]) -> Snapshot | None:
                 if not (differences := saved.differences(conditions)):
                     return saved.load(job.entities)
                 reason = f"{' and '.join(differences)} changed"
-        except DAMAGE:
+        except Exception:  # a broken archive fails in many ways, and a full run answers them all
             reason = f"{path} is damaged"
     _note_full_run(reason)
     return None

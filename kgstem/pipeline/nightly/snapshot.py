@@ -18,7 +18,6 @@ from kgstem.matching.matcher import Matcher
 from kgstem.matching.storage import _CLASSES
 
 VERSION = 1
-DAMAGE = (zipfile.BadZipFile, OSError, EOFError, KeyError, ValueError, NotImplementedError, pl.exceptions.PolarsError)
 
 
 @dataclass(frozen=True)

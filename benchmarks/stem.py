@@ -86,9 +86,9 @@ def leaky_rows(jobs: dict[tuple[str, str], Prepared]) -> Rows:
         kept = votes[at].any(axis=1) | match
         table, labels = votes[at[kept]], match[kept]
         folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
-        accepted = SVC().fit(table, labels).predict(votes) if not labels.all() else np.ones(len(votes), bool)
+        accepted = SVC().fit(table, labels).predict(votes)
         hits = int(accepted[at[match]].sum())
-        inside = cross_val_score(SVC(), table, labels, scoring="f1", cv=folds).mean() if (~labels).sum() > 1 else 1.0
+        inside = cross_val_score(SVC(), table, labels, scoring="f1", cv=folds).mean()
         real = Counts(hits, int(accepted.sum()) - hits, int(match.sum()) - hits)
         yield task, peer.title(), 2 * labels.mean() / (1 + labels.mean()), float(inside), real.f1
 
@@ -109,7 +109,8 @@ def open_f1(found: np.ndarray, match: np.ndarray) -> float:
     return Counts(int((found & match).sum()), int((found & ~match).sum()), int((~found & match).sum())).f1
 
 
-def label_rows(rule: Prepared, default: Prepared) -> Rows:
+def label_rows(rule: Prepared) -> Rows:
+    """Without the default matcher, whose built-in model has seen these labels."""
     gold = read_gold(PLACES / "train.csv")
     left, right, match = (column.to_numpy() for column in rule[0].with_gold(read_gold(PLACES / "valid.csv")).labels)
 
@@ -129,9 +130,8 @@ def label_rows(rule: Prepared, default: Prepared) -> Rows:
 
     for size in (25, 100, 400, len(gold)):
         draws = [gold.sample(size, seed=seed) for seed in range(DRAWS if size < len(gold) else 1)]
-        ways = (rule, using(rule, "stem-nb"), default)
-        nb, stem, stack = (mean(of_links(way, labels) for labels in draws) for way in ways)
-        yield f"{size:,}", nb, stem, mean(map(of_similarities, draws)), stack
+        nb, stem = (mean(of_links(using(rule, name), labels) for labels in draws) for name in ("nb", "stem-nb"))
+        yield f"{size:,}", nb, stem, mean(map(of_similarities, draws))
 
 
 def time_rows(prepared: Prepared) -> Rows:
@@ -142,7 +142,7 @@ def time_rows(prepared: Prepared) -> Rows:
         yield votes, f"{time.process_time() - started:.1f}"
 
 
-def main() -> None:
+def on_works() -> None:
     jobs = {(task, peer): doremus(task, peer) for task in PUBLISHED for peer in ("duke", "silk")}
     header = "Task", "Matcher", "Published", "Open world", "Closed world"
     print_table("STEM on DOREMUS: F1 over 4 folds of `stem-gold.csv`", header, published_rows(jobs))
@@ -154,13 +154,20 @@ def main() -> None:
     header = "N", *(f"a = {amplitude}" for amplitude in AMPLITUDES)
     print_table("F1 of `stem-nb` over N and amplitude (4-het, closed world)", header, amplitude_rows(works))
 
+
+def on_places() -> None:
     sources, gold = [PLACES / "source.ttl.gz", PLACES / "target.ttl.gz"], PLACES / "train.csv"
-    rule, default = prepare(sources, "place", gold=gold, matcher="nb"), prepare(sources, "place", gold=gold)
-    header = "Labels", "`nb`", "`stem-nb`", "SVM on similarities", "default"
+    rule = prepare(sources, "place", gold=gold, matcher="nb")
+    header = "Labels", "`nb`", "`stem-nb`", "SVM on similarities"
     title = f"Fewer labels (`{PLACES.name}`, F1 on `valid.csv`, mean of {DRAWS} draws)"
-    print_table(title, header, label_rows(rule, default))
+    print_table(title, header, label_rows(rule))
     title = f"Learning, scoring and resolving {len(rule[1].candidates.pairs):,} candidates with `stem-nb`"
     print_table(title, ("N", "CPU seconds"), time_rows(rule))
+
+
+def main() -> None:
+    on_works()
+    on_places()
 
 
 if __name__ == "__main__":

@@ -7,9 +7,10 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 import httpx
+import numpy as np
 import polars as pl
 
 from benchmarks.common import made_city, print_table
@@ -21,10 +22,10 @@ from kgstem.pipeline.scoring import score
 from kgstem.reviewing import Session, open_session
 from training.places.labelled import sources_of
 
-SETS = ("pit-osm-fsq", "sin-osm-yelp")
-REVIEWED, RANDOM = (0, 50, 100, 200), (100, 500)
+SETS = ("pit-osm-fsq", "pit-osm-yelp", "sin-osm-fsq", "sin-osm-yelp")
+REVIEWED, RANDOM = (0, 25, 50, 100), (100, 500)
 RETRAIN_EVERY = 25
-DRAWS = 3
+RUNS, KNOWN_SHARE = 3, 0.8
 DECISIONS = 200
 
 
@@ -44,18 +45,26 @@ def simulate(session: Session, known: pl.DataFrame, count: int) -> pl.DataFrame:
     return session.file.read().drop_nulls("match")
 
 
-def learning_curve(name: str, folder: Path, split: str = "test") -> tuple:
+def learning_curve(name: str, folder: Path, split: str, seed: int) -> list[float]:
     train, held_out = (read_gold(PLACES / name / f"{part}.csv") for part in ("train", split))
     with left_out(name.split("-")[0]):
-        session = open_session(sources_of(name), "place", folder / f"{name}.csv", "n:m", {})
+        session = open_session(sources_of(name), "place", folder / f"{name}-{seed}.csv", "n:m", {})
 
     def f1(labels: pl.DataFrame) -> float:
         job = session.learner.job.with_gold(labels)
         return score_links(conclude(job, score(job, session.learner.blocked)).links.frame, held_out).f1
 
-    reviewed = simulate(session, train, max(REVIEWED))
-    randomly = (mean(f1(train.sample(count, seed=seed)) for seed in range(DRAWS)) for count in RANDOM)
-    return f"`{name}`", *(f1(reviewed.head(count)) for count in REVIEWED), *randomly
+    # A review is deterministic, so reviewers differ in which answers they know.
+    reviewed = simulate(session, train.sample(fraction=KNOWN_SHARE, seed=seed), max(REVIEWED))
+    return [*(f1(reviewed.head(n)) for n in REVIEWED), *(f1(train.sample(n, seed=seed)) for n in RANDOM)]
+
+
+def learning_curves(folder: Path, split: str = "test") -> Iterator[tuple]:
+    curves = []
+    for name in SETS:
+        curves.append(np.mean([learning_curve(name, folder, split, seed) for seed in range(RUNS)], axis=0))
+        yield f"`{name}`", *curves[-1]
+    yield "Mean", *np.mean(curves, axis=0)
 
 
 def latencies(folder: Path) -> Iterator[tuple]:
@@ -86,8 +95,8 @@ def latencies(folder: Path) -> Iterator[tuple]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         header = ("Data", *(f"{count} reviewed" for count in REVIEWED), *(f"{count} random" for count in RANDOM))
-        title = f"Review: F1 by labels, city left out of the built-in model; random is the mean of {DRAWS} draws"
-        print_table(title, header, (learning_curve(name, Path(folder)) for name in SETS))
+        title = f"Review: F1 by labels, city left out of the built-in model; means of {RUNS} runs"
+        print_table(title, header, learning_curves(Path(folder)))
         header = ("Decisions", "Median", "Slowest", "Model up to date after")
         print_table("Review: the next pair on the made city, while retraining", header, latencies(Path(folder)))
 

@@ -37,7 +37,7 @@ def make_listings(seed: int, size: int) -> pl.DataFrame:
 
 
 def make_close_calls(seed: int, size: int) -> pl.DataFrame:
-    """Two listings from each series, on days of their own: of one event, or of two that are easily confused.
+    """Two or three listings of each series, on days of their own: of one event, or of two that look alike.
 
     In a file of two or three, a look-alike has no rival to give it away.
     """
@@ -57,6 +57,8 @@ def make_close_calls(seed: int, size: int) -> pl.DataFrame:
         unplaced = first.venue != second.venue and not any(one[key] and two[key] for key in ("venue", "address", "lat"))
         if not untimed and not unplaced:
             listings += [{"event": 2 * number, **one}, {"event": 2 * number + (first != second), **two}]
+            if random.random() < 0.45:
+                listings.append({"event": 2 * number, **random.choice(publishers).listing(first)})
     return _table(listings, random)
 
 
@@ -65,7 +67,7 @@ def _close_call(series: list[Event], city: City, random: Random) -> tuple[Event,
     if close and random.random() < 0.75:
         return random.choice(close)
     event = random.choice(series)
-    return event, city.at_another_branch(event) if random.random() < 0.2 else event
+    return event, city.at_another_branch(event) if random.random() < 0.27 else event
 
 
 def _is_whole_day(listing: Listing) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -73,6 +74,14 @@ MATCHERS: dict[str, tuple[Callable[[Entities], Matcher], Learner]] = {
     "stem-lin": (Linear.from_mapping, _learn_stem),
 }
 """For each name: the matcher without labels, and how it learns from them."""
+
+
+def matcher_from_json(name: str, data: dict[str, Any]) -> Matcher:
+    """A saved matcher of any class that MATCHERS leads to, since this module has imported them all."""
+    classes = Matcher.__subclasses__()
+    for known in classes:
+        classes += known.__subclasses__()
+    return {known.name: known for known in classes if "name" in vars(known)}[name].from_json(data)
 
 
 def check_matcher(name: str, options: MatchOptions) -> None:

@@ -6,15 +6,10 @@ from dataclasses import dataclass
 from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.mapping.model import Field
-from kgstem.matching.generic import Generic
+from kgstem.matching.choice import matcher_from_json
 from kgstem.matching.matcher import Matcher
-from kgstem.matching.rules import Linear, NaiveBayes
-from kgstem.matching.stack import Stack
-from kgstem.matching.stem import Stem
-from kgstem.matching.tuned import Tuned
 
 FORMAT, VERSION = "kgstem-model", 1
-_CLASSES: list[type[Matcher]] = [Stack, Generic, Tuned, NaiveBayes, Linear, Stem]
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,7 @@ class SavedModel:
                 raise ValueError
             if data["version"] > VERSION:
                 raise KgstemError(f"{path} is a model of version {data['version']}. Upgrade kgstem to use it.")
-            matcher = {known.name: known for known in _CLASSES}[data["matcher"]].from_json(data["data"])
+            matcher = matcher_from_json(data["matcher"], data["data"])
             return cls(matcher, dict(data["kinds"]), data["mapping"], float(data["threshold"]))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise KgstemError(f"{path} is not a model from `kgstem train`, or it is damaged.") from error

@@ -14,8 +14,8 @@ from kgstem import files
 from kgstem.blocking import Pairs
 from kgstem.fields.entities import Column, Entities
 from kgstem.fields.statistics import Counts, Statistics, Tallies
+from kgstem.matching.choice import matcher_from_json
 from kgstem.matching.matcher import Matcher
-from kgstem.matching.storage import _CLASSES
 
 VERSION = 1
 
@@ -91,7 +91,7 @@ class SavedSnapshot:
         return Snapshot(
             self.head["conditions"],
             self.head["drift"],
-            {known.name: known for known in _CLASSES}[self.head["matcher"][0]].from_json(self.head["matcher"][1]),
+            matcher_from_json(*self.head["matcher"]),
             Entities(people["id"], columns, sides, publishers, today.linking),
             people["fingerprint"].to_numpy(),
             counts,

@@ -13,6 +13,8 @@ from kgstem.sources.tables import Table, as_text
 from kgstem.vocabulary import WHOLE_IRI
 
 _ID_NAMES = ("id", "iri", "uri")
+_ID_HEADING = r"(?:[\W_](?i:id)|[a-z]I[dD])$"
+"""As in `Venue ID`, `venue_id` and `venueId`."""
 _MEANT_AS_IRI = r"^(?:[A-Za-z][A-Za-z0-9+.\-]*://|urn:)"
 _SKIP = "or give --skip-invalid to skip and count such rows"
 
@@ -33,7 +35,9 @@ def find_id_column(table: Table, named: str | None) -> str:
     if found := find_columns(table, (named,) if named else _ID_NAMES):
         return found[0]
     columns = table.frame.columns
-    likely = [c.name for c in table.frame if not c.dtype.is_float() and c.null_count() == 0 and c.n_unique() == len(c)]
+    likely = [column.name for column in table.frame if _could_hold_ids(column)]
+    if not named and columns[0] in likely and re.search(_ID_HEADING, columns[0]):
+        return columns[0]
     advice = (
         f"These have a different value in every row: {', '.join(likely[:10])}."
         if likely
@@ -43,6 +47,12 @@ def find_id_column(table: Table, named: str | None) -> str:
         f"{table.name} has no column `{named or 'id'}`.{suggest(named or 'id', columns)} "
         f"Name the column of ids with --id-column, or with `id:` in the mapping. {advice}"
     )
+
+
+def _could_hold_ids(column: pl.Series) -> bool:
+    if column.dtype.is_nested() or column.null_count() or column.n_unique() < len(column):
+        return False
+    return not as_text(column).str.contains(r"^-?\d+[.,]\d*[1-9]").any()  # coordinates are distinct too
 
 
 def read_ids(table: Table, column: str, side: Side, skip_invalid: bool, skipped: Counter[str]) -> pl.Series:

@@ -59,6 +59,11 @@ def test_ids_go_under_the_base_unless_they_are_iris(write, entities):
     assert list(entities(path, id_column="key", base="http://e.org/")) == ["50%25", "a%20b%3E", "osm:7", "urn:x:1"]
 
 
+@pytest.mark.parametrize("heading", ["Venue ID", "venue_id", "venueId"])
+def test_a_first_column_that_is_headed_as_ids_gives_them(write, entities, heading):
+    assert entities(write("a.csv", f"{heading},name\n7,A\n8,B\n")) == {"7": {"label": ["A"]}, "8": {"label": ["B"]}}
+
+
 def test_rows_that_share_an_iri_are_one_entity(write, entities):
     assert entities(write("a.csv", "id,name\nurn:a,Bombay\nurn:a,Mumbai\n")) == {
         "urn:a": {"label": ["Bombay", "Mumbai"]}
@@ -90,6 +95,8 @@ def test_a_bad_id_is_named_or_skipped_and_counted(write, read, rows, message, sk
     ("name", "content", "message"),
     [
         ("a.csv", "code,name\n1,A\n2,A\n", "no column `id`.*--id-column.*in every row: code\\."),
+        ("a.csv", "Grid,lat,name\n1,4.5,A\n2,4.6,A\n", "no column `id`.*in every row: Grid\\."),
+        ("a.csv", "Owner ID,name\n1,A\n1,B\n", "no column `id`"),
         ("a.csv", "id,nom\n1,A\n", "No column of .* matches a field"),
         ("a.csv", "id,name\n", "has no rows"),
         ("a.parquet", "id,name\n", "Cannot read .* as Parquet"),

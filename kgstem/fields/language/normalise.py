@@ -12,6 +12,9 @@ from kgstem.fields.language.lexicon import FILLERS, GENERIC, SHORT_FORMS, SORTS
 
 HAN = "\u3400-\u9fff"
 _HAN_DIGITS = dict(zip("零一二三四五六七八九", "0123456789", strict=True))
+_TAG = r"</?(?:a|b|i|p|br|em|strong|span|div)(?: [^<>]*|/)?>"
+_DECORATION = re.compile(f"{_TAG}|[\u2600-\u27bf\U0001f300-\U0001faff]")
+"""HTML and emoji, which would else be spelled out as rare words."""
 _PUNCTUATION = {chr(code): "  " for code in range(128) if not chr(code).isalnum()} | {"'": "", "`": ""}
 
 
@@ -29,7 +32,8 @@ def _han_word(found: re.Match[str]) -> str:
 
 def transliterate(text: str) -> str:
     """Any script in ASCII. Chinese has no spaces, so each character, or generic word, becomes a word."""
-    return anyascii(_han_words().sub(_han_word, unicodedata.normalize("NFKC", html.unescape(text))))
+    plain = _DECORATION.sub(" ", unicodedata.normalize("NFKC", html.unescape(text)))
+    return anyascii(_han_words().sub(_han_word, plain))
 
 
 def spelled(word: str) -> str:
@@ -39,7 +43,7 @@ def spelled(word: str) -> str:
 
 def to_ascii(values: pl.Series) -> pl.Series:
     is_foreign = values.str.len_bytes() != values.str.len_chars()
-    foreign = values.filter(is_foreign | values.str.contains(r"&#?\w+;")).unique()
+    foreign = values.filter(is_foreign | values.str.contains(rf"&#?\w+;|{_TAG}")).unique()
     return values.replace(foreign, [transliterate(text) for text in foreign]) if len(foreign) else values
 
 

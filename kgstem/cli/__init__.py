@@ -21,14 +21,24 @@ def _print_version(wanted: bool) -> None:
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Reconcile RDF knowledge graphs: find duplicates, link sources, publish owl:sameAs."""
+    """Reconcile RDF knowledge graphs: find duplicates, link sources, publish owl:sameAs.
+
+    Start with `kgstem demo`. `kgstem COMMAND --help` lists a command's options.
+    """
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
     app.callback()(_root)
     for module in pkgutil.iter_modules(commands.__path__):
-        app.command(module.name.rstrip("_"))(import_module(f"{commands.__name__}.{module.name}").command)
+        command = import_module(f"{commands.__name__}.{module.name}").command
+        app.command(module.name.rstrip("_"), short_help=command.__doc__)(command)  # else the list cuts it short
     return app
 
 

@@ -8,23 +8,32 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+
+def mapping_option(text: str) -> Any:
+    return Option("-m", "--mapping", help=text, metavar="MAPPING")
+
+
+def output_option(text: str, metavar: str = "FILE") -> Any:
+    return Option("-o", "--output", help=text, metavar=metavar)
+
+
 Source = Annotated[str, Argument(help="An RDF file, a folder, a CSV or Parquet table, an endpoint URL or a store.")]
 Target = Annotated[str, Argument(help="The second source.")]
 OptionalTarget = Annotated[str | None, Argument(help="The second source, if there are two.")]
-MappingName = Annotated[str | None, Option("-m", "--mapping", help="place, event or a YAML file. Default: inferred.")]
-Output = Annotated[Path | None, Option("-o", "--output", help="Its ending picks the format. Default: standard output.")]
-Cardinality = Annotated[str, Option(help="1:1, 1:n, n:1 or n:m. With 1:n a source entity may have many targets.")]
+MappingName = Annotated[str | None, mapping_option("place, event or a YAML file. Default: inferred.")]
+Output = Annotated[Path | None, output_option("Its ending picks the format. Default: standard output.")]
+Cardinality = Annotated[str, Option(help="With 1:n a source entity may have many targets.", metavar="1:1|1:n|n:1|n:m")]
 Graph = Annotated[str, Option(help="The named graph that holds the links.", metavar="IRI")]
-SetName = Annotated[str, Option("--name", help="The link set's name within the graph.")]
+SetName = Annotated[str, Option("--name", help="The link set's name within the graph.", metavar="NAME")]
 UpdateUrl = Annotated[str | None, Option(help="Where updates go. Default: by the store's convention.", metavar="URL")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would change in the store, and change nothing.")]
 AllowRemoval = Annotated[bool, Option("--allow-removal", help="Confirm a publish that removes most of the link set.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Port = Annotated[int, Option(help="The port to listen on; 0 picks a free one.", min=0, max=65535)]
+Port = Annotated[int, Option(help="The port to listen on; 0 picks a free one.", metavar="N", min=0, max=65535)]
 
 
-def _option(kind: Any, flag: str, metavar: str | None, text: str, **limits: Any) -> Any:
-    return Annotated[kind | None, Option(flag, metavar=metavar, help=text, **limits)]
+def _option(kind: Any, flag: str, metavar: str | None, text: str) -> Any:
+    return Annotated[kind | None, Option(flag, metavar=metavar, help=text)]
 
 
 READ = {
@@ -42,7 +51,7 @@ READ = {
 MATCH = READ | {
     "gold": _option(Path, "--gold", "FILE", "Labelled pairs to learn from and obey."),
     "model": _option(Path, "--model", "FILE", "A model from `kgstem train`."),
-    "matcher": _option(str, "--matcher", "NAME", "stack (the default), nb, linear, stem-nb or stem-lin."),
+    "matcher": _option(str, "--matcher", "NAME", "Such as nb, linear, stem-nb or stem-lin. Default: stack."),
     "threshold": _option(float, "--threshold", "P", "The least score of a link. Default: 0.5."),
     "predicate": _option(str, "--predicate", "IRI", "The links' predicate. Default: owl:sameAs."),
     "max_cluster": _option(int, "--max-cluster", "N", "Hold back larger clusters. Default: 100."),
@@ -54,15 +63,17 @@ MATCH = READ | {
     "state": _option(Path, "--state", "FOLDER", "Keep state here, and match only what changed since the last run."),
     "scheduler": _option(str, "--scheduler", "ADDRESS", "Run on this Dask cluster."),
 }
+MATCH_WITHOUT_LINKS = {name: MATCH[name] for name in MATCH if name not in ("state", "scheduler", "predicate")}
+"""For the commands that match but write no links."""
 DELIVER = {
     "output": Output,
     "report": _option(Path, "--report", "FILE.html", "Write a page that shows the run."),
     "publish": _option(str, "--publish", "STORE", "Publish the links to this endpoint or embedded store."),
-    "graph": _option(str, "--graph", "IRI", "The named graph that holds the links."),
-    "name": _option(str, "--name", "NAME", "The link set's name within the graph."),
+    "graph": Graph,
+    "name": SetName,
     "update_url": UpdateUrl,
-    "dry_run": _option(bool, "--dry-run", None, "Say what would change in the store, and change nothing."),
-    "allow_removal": _option(bool, "--allow-removal", None, "Confirm a publish that removes most of the link set."),
+    "dry_run": DryRun,
+    "allow_removal": AllowRemoval,
 }
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from kgstem.cli.commands.topic import READ_TEXT
-from kgstem.cli.options import Output, with_options
+from kgstem.cli.options import Output, mapping_option, with_options
 from kgstem.cli.terminal import tell
 
 
@@ -14,12 +14,12 @@ def command(
     docs: Annotated[
         list[str] | None, Argument(help="Text files, JSON lines, folders of them, or a KB with descriptions.")
     ] = None,
-    text: Annotated[str | None, Option(help="Annotate this text instead of documents.")] = None,
+    text: Annotated[str | None, Option(help="Annotate this text instead of documents.", metavar="TEXT")] = None,
     output: Output = None,
     confidence: Annotated[
         float | None, Option(help="The least confidence. Default: 0.35, or 0.2 for tagme.", metavar="P")
     ] = None,
-    mapping: Annotated[str | None, Option("-m", "--mapping", help="Where a KB's texts are. Default: topic.")] = None,
+    mapping: Annotated[str | None, mapping_option("Where a KB's texts are. Default: topic.")] = None,
     **options: Any,
 ) -> None:
     """Link mentions in documents to entities: as JSON lines, NIF (.nif.ttl) or schema:mentions (.nt, .ttl)."""

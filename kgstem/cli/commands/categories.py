@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from kgstem.cli.options import READ, Output, Source, with_options
+from kgstem.cli.options import READ, Output, Source, mapping_option, with_options
 from kgstem.cli.terminal import tell
 
 
@@ -15,7 +15,7 @@ def command(
         list[str] | None, Option(help="SKOS matches, or a table of two columns; repeatable.", metavar="FILE")
     ] = None,
     mapping: Annotated[
-        str | None, Option("-m", "--mapping", help="Says where the categories are. Default: as for places and events.")
+        str | None, mapping_option("Says where the categories are. Default: as for places and events.")
     ] = None,
     output: Output = None,
     proposals: Annotated[Path | None, Option(help="Write proposed matches to this .ttl file.", metavar="FILE")] = None,

@@ -3,10 +3,10 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from kgstem.cli.options import MATCH, Cardinality, Json, MappingName, with_options
+from kgstem.cli.options import MATCH_WITHOUT_LINKS, Cardinality, Json, MappingName, with_options
 
 
-@with_options({name: option for name, option in MATCH.items() if name not in ("state", "scheduler", "predicate")})
+@with_options(MATCH_WITHOUT_LINKS)
 def command(
     given: Annotated[list[str], Argument(help="One or two sources, then two ids.", metavar="SOURCE [TARGET] A B")],
     mapping: MappingName = None,

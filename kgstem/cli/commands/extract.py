@@ -3,16 +3,16 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from kgstem.cli.options import READ, MappingName, Source, with_options
+from kgstem.cli.options import READ, MappingName, Source, output_option, with_options
 from kgstem.cli.terminal import tell
 
 
 @with_options(READ)
 def command(
     source: Source,
-    output: Annotated[Path, Option("-o", "--output", help="The Parquet file to write.")],
+    output: Annotated[Path, output_option("The Parquet file to write.")],
     mapping: MappingName = None,
-    side: Annotated[str, Option(help="Which side of the mapping to read with: source or target.")] = "source",
+    side: Annotated[str, Option(help="Which side of the mapping to read with.", metavar="source|target")] = "source",
     **options: Any,
 ) -> None:
     """Save a source's entities as Parquet, for use as a source."""

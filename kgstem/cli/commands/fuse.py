@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from kgstem.cli.options import READ, OptionalTarget, Output, Source, with_options
+from kgstem.cli.options import READ, OptionalTarget, Output, Source, mapping_option, with_options
 from kgstem.cli.terminal import tell
 from kgstem.errors import KgstemError
 
@@ -14,9 +14,7 @@ def command(
     links: Annotated[list[Path], Option(help="A link file in any format; repeatable.", metavar="FILE")],
     target: OptionalTarget = None,
     output: Output = None,
-    mapping: Annotated[
-        str | None, Option("-m", "--mapping", help="Names the fields. Default: place and event.")
-    ] = None,
+    mapping: Annotated[str | None, mapping_option("Names the fields. Default: place and event.")] = None,
     rule: Annotated[
         list[str] | None, Option(help="preferred, most-common, longest or all; repeatable.", metavar="FIELD=RULE")
     ] = None,

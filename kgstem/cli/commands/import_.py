@@ -3,12 +3,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from kgstem.cli.options import output_option
 from kgstem.cli.terminal import tell
 
 
 def command(
     config: Annotated[Path, Argument(help="A Duke or Silk configuration, in XML.")],
-    output: Annotated[Path | None, Option("-o", "--output", help="The YAML file. Default: standard output.")] = None,
+    output: Annotated[Path | None, output_option("The YAML file. Default: standard output.")] = None,
     interlink: Annotated[str | None, Option(help="Which Silk interlink. Default: the first.", metavar="ID")] = None,
 ) -> None:
     """Convert a Duke or Silk configuration to a mapping."""

@@ -2,10 +2,8 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
-
 from kgstem import files
-from kgstem.cli.options import READ, Json, OptionalTarget, Source, with_options
+from kgstem.cli.options import READ, Json, OptionalTarget, Source, output_option, with_options
 from kgstem.cli.terminal import tell
 
 _USED = ("classes", "from_graphs", "id_column", "ontologies", "contexts", "skip_invalid")
@@ -15,7 +13,7 @@ _USED = ("classes", "from_graphs", "id_column", "ontologies", "contexts", "skip_
 def command(
     source: Source,
     target: OptionalTarget = None,
-    output: Annotated[Path | None, Option("-o", "--output", help="Write the mapping to this YAML file.")] = None,
+    output: Annotated[Path | None, output_option("Write the mapping to this YAML file.")] = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:

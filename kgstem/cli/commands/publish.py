@@ -8,7 +8,7 @@ from kgstem.cli.terminal import tell
 
 
 def command(
-    links: Annotated[Path, Argument(help="A links file in any format.")],
+    links: Annotated[Path, Argument(help="A link file in any format.")],
     to: Annotated[str, Option(help="An endpoint's query URL, or an embedded store's folder.", metavar="STORE")],
     graph: Graph,
     name: SetName = "default",

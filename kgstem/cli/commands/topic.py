@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from kgstem import KgstemError
-from kgstem.cli.options import READ, Source, with_options
+from kgstem.cli.options import READ, Source, mapping_option, output_option, with_options
 
 READ_TEXT = {name: READ[name] for name in ("classes", "from_graphs", "id_column", "base", "contexts", "skip_invalid")}
 
@@ -12,9 +12,9 @@ READ_TEXT = {name: READ[name] for name in ("classes", "from_graphs", "id_column"
 @with_options(READ_TEXT)
 def command(
     kb: Source,
-    output: Annotated[Path, Option("-o", "--output", help="Where the model goes.", metavar="MODEL")],
+    output: Annotated[Path, output_option("Where the model goes.", metavar="MODEL")],
     more_docs: Annotated[list[str] | None, Argument(help="Further files after --docs.", metavar="files")] = None,
-    mapping: Annotated[str | None, Option("-m", "--mapping", help="A YAML file. Default: topic.")] = None,
+    mapping: Annotated[str | None, mapping_option("A YAML file. Default: topic.")] = None,
     anchors: Annotated[Path | None, Option(help="A TSV of surface form, IRI and count.", metavar="FILE")] = None,
     root: Annotated[
         list[str] | None, Option(help="A root category's IRI or name; repeatable.", metavar="CATEGORY")

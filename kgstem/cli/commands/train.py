@@ -3,24 +3,31 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from kgstem.cli.options import MATCH, Cardinality, MappingName, OptionalTarget, Source, with_options
+from kgstem.cli.options import (
+    MATCH_WITHOUT_LINKS,
+    Cardinality,
+    MappingName,
+    OptionalTarget,
+    Source,
+    output_option,
+    with_options,
+)
 from kgstem.cli.terminal import tell
 
-_NOT_FOR_TRAINING = ("model", "state", "scheduler", "predicate")
 
-
-@with_options({name: option for name, option in MATCH.items() if name not in _NOT_FOR_TRAINING})
+@with_options({name: option for name, option in MATCH_WITHOUT_LINKS.items() if name not in ("model", "gold")})
 def command(
     source: Source,
-    output: Annotated[Path, Option("-o", "--output", help="The model file to write.")],
+    output: Annotated[Path, output_option("The model file to write.")],
+    gold: Annotated[Path, Option(help="Labelled pairs to learn from; `kgstem review` makes them.", metavar="FILE")],
     target: OptionalTarget = None,
     mapping: MappingName = None,
     cardinality: Cardinality = "n:m",
-    folds: Annotated[int, Option(help="Folds of cross-validation; 0 skips it.")] = 4,
+    folds: Annotated[int, Option(help="Folds of cross-validation; 0 skips it.", metavar="N")] = 4,
     **options: Any,
 ) -> None:
     """Learn a model from --gold, for --model, and cross-validate it."""
     from kgstem.verbs.train import train
 
-    print(train(source, target, mapping, output=output, cardinality=cardinality, folds=folds, **options))
+    print(train(source, target, mapping, output=output, gold=gold, cardinality=cardinality, folds=folds, **options))
     tell(f"Wrote {output}")

@@ -11,9 +11,8 @@ from kgstem import KgstemError, progress
 from kgstem.blocking.splitting import CROWDED_CELL
 from kgstem.pipeline.distributed import running
 from tests.support.dask import DaskCluster
-from tests.support.made import as_triples, labels_for, made_places, notes
+from tests.support.made import as_triples, labels_for, made_events, made_places, notes
 from tests.support.relay import Relay
-from training.events import make_listings
 
 PLACES = made_places(900)
 
@@ -32,7 +31,7 @@ def scratch(tmp_path, monkeypatch):
 
 
 def saved(table, name="places.parquet"):
-    table.drop("thing", "event", strict=False).write_parquet(name)
+    table.drop("thing", strict=False).write_parquet(name)
     return name
 
 
@@ -56,9 +55,9 @@ def test_places(cluster):
     assert "this machine" not in told
 
 
-@pytest.mark.parametrize("seed", [1, 4])
+@pytest.mark.parametrize("seed", [0, 100])
 def test_events(cluster, seed):
-    same_as_one_process(cluster, kgstem.dedupe, saved(make_listings(seed, 400)), "event")
+    same_as_one_process(cluster, kgstem.dedupe, saved(made_events(400, seed)), "event")
 
 
 def test_a_crowded_hour_looks_crowded_to_every_share(cluster, monkeypatch):
@@ -69,7 +68,7 @@ def test_a_crowded_hour_looks_crowded_to_every_share(cluster, monkeypatch):
 
 
 def test_link_places_and_events(cluster):
-    for table, mapping in ((PLACES, "place"), (make_listings(2, 300), "event")):
+    for table, mapping in ((PLACES, "place"), (made_events(300), "event")):
         sides = saved(table[::2], "a.parquet"), saved(table[1::2], "b.parquet")
         same_as_one_process(cluster, kgstem.link, *sides, mapping, cardinality="1:1")
 

@@ -14,8 +14,7 @@ from benchmarks.nightly import agreement, nights
 from kgstem import KgstemError
 from kgstem.matching.stack import Stack
 from kgstem.pipeline.nightly import snapshot, updating
-from tests.support.made import as_triples, labels_for, made_places, notes
-from training.events import make_listings
+from tests.support.made import as_triples, labels_for, made_events, made_places, notes
 
 TRUTH = made_places(700)
 PLACES = TRUTH.drop("thing")
@@ -103,7 +102,7 @@ def test_nothing_changed_but_the_order_of_rows():
 
 
 def test_linking_events():
-    events = make_listings(2, 600).drop("event")
+    events = made_events(600)
     source, target = events[::2], events[1::2]
     tonight(source.slice(5), target.head(-5), mapping="event", cardinality="1:1")
     links, told = tonight(source, target.slice(3), mapping="event", cardinality="1:1")

@@ -1,11 +1,13 @@
 """Made-up places with duplicates, a chain, a crowded spot and gaps, to reach every branch of blocking."""
 
+import itertools
 from contextlib import contextmanager
 from random import Random
 
 import polars as pl
 
 from kgstem import progress
+from training.events import make_listings
 
 _SORTS = ["Cafe", "Hotel", "Bakery", "Museum", "Garage", "Bar"]
 
@@ -35,6 +37,12 @@ def made_places(count, seed=0):
             rows.append(copy | random.choice([{}, {}, {"address": None}, {"postcode": None}]))
     random.shuffle(rows)
     return pl.DataFrame(rows).with_columns(id=pl.format("http://example.org/place/{}", pl.int_range(pl.len())))
+
+
+def made_events(size, seed=0):
+    """The first listings from this seed on that have many duplicates."""
+    made = (make_listings(own, size) for own in itertools.count(seed))
+    return next(events for events in made if events["event"].n_unique() < 0.8 * len(events)).drop("event")
 
 
 def as_triples(places):

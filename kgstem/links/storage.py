@@ -52,7 +52,7 @@ def needs_iris(path: FilePath | None) -> bool:
 
 def write_links(links: Links, path: FilePath | None) -> None:
     """Write the whole file or nothing. With no path, print N-Triples, or CSV when the ids are not IRIs."""
-    schema = pl.Schema({**LINKS, "cluster": pl.Int64}) if "cluster" in links.frame else LINKS
+    schema = pl.Schema([*LINKS.items(), ("cluster", pl.Int64())]) if "cluster" in links.frame else LINKS
     links = replace(links, frame=_without_oddities(conform(links.frame, schema)))
     if path is None:
         sys.stdout.write(_serialise(links, ".nt" if _first_non_iri(links) is None else ".csv").decode())

@@ -12,6 +12,7 @@ from kgstem.sparql.terms import iri
 PAGE_ROWS = 250_000
 SORTED_PAGE_ROWS = 5_000
 BULK_ROWS = 200
+ALL_ROWS = 2_000_000_000
 BATCH_IRIS = 1_000
 EMBEDDED_BATCH_IRIS = 20_000
 MAX_FAILURES = 6
@@ -35,7 +36,8 @@ class Select:
 
 
 def count(store: Store, select: Select) -> int:
-    pattern = select.text() if select.distinct else select.pattern
+    # Without a LIMIT, Virtuoso may plan the count twenty times slower than the query itself.
+    pattern = select.text() if select.distinct else f"SELECT * {{ {select.pattern} }} LIMIT {ALL_ROWS}"
     numbers = store.select(f"SELECT (COUNT(*) AS ?rows) {{ {pattern} }}").get_column("rows", default=pl.Series([""]))
     if len(numbers) != 1 or not (numbers[0] or "").isdecimal():
         raise TooMuch(f"{store.name} did not answer a COUNT query with a number.")

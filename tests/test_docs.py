@@ -43,23 +43,25 @@ def follow(request, cli, tmp_path, monkeypatch):
             if part.startswith("kgstem "):
                 outcome = cli(*shlex.split(part, comments=True)[1:])
                 assert outcome.code == 0, f"{part}\n{outcome.out}{outcome.err}"
+                yield outcome.out + outcome.err
             elif part.startswith("export "):
                 for assignment in shlex.split(part)[1:]:
                     monkeypatch.setenv(*assignment.split("=", 1))
             elif part.strip():
-                subprocess.run(["sh", "-euc", part], check=True)
+                yield subprocess.check_output(["sh", "-euc", part], text=True)
 
     def run(page):
-        names = {}
+        names, printed = {}, ""
         for language, code in examples(page):
             for address, fixture in SERVERS.items():
                 if address in code:
                     code = code.replace(address, request.getfixturevalue(fixture).url.split("/")[2])
             assert "localhost" not in code, "No test server stands in for this address."
             if language == "sh":
-                shell(code)
+                printed += "".join(shell(code))
             else:
                 exec(compile(code, f"an example in {page.name}", "exec"), names)
+        return printed
 
     return run
 
@@ -70,7 +72,7 @@ def test_the_examples_run(page, follow):
 
 
 def test_the_walkthrough_does_what_it_says(follow, virtuoso, oxigraph):
-    follow(WALKTHROUGH)
+    printed = follow(WALKTHROUGH)
 
     published = {frozenset((a, b)) for a, _, b in virtuoso.triples("http://valmora.example/links")}
     opera, blog = "http://tourism.example/place/valmora-opera-house", "http://blog.example/opera"
@@ -79,10 +81,12 @@ def test_the_walkthrough_does_what_it_says(follow, virtuoso, oxigraph):
     assert {"http://council.example/event/E01", "http://tourism.example/event/tosca-0605"} in published
     assert kgstem.evaluate("places.ttl", "places.csv").f1 > 0.8
     assert kgstem.evaluate("events.ttl", "events.csv").f1 > 0.8
+    assert "Since the last run: 1 new, 0 changed, 0 gone." in printed
     fused = pyoxigraph.parse(path="clean.ttl")
     assert (opera, SAME_AS, blog) in {tuple(term.value for term in quad.triple) for quad in fused}
 
     assert "http://tickets.example/venue/v1" in Path("venue-links.ttl").read_text()
+    assert "urn:kgstem:source,venues.csv" in printed
     assert oxigraph.select("SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o } }") == [("http://valmora.example/data/tourism",)]
 
 
@@ -106,7 +110,7 @@ def test_relative_links_resolve():
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
-    assert not broken
+    assert not broken, "\n".join(broken)
 
 
 def test_the_commands_page_is_in_step():

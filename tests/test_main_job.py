@@ -40,6 +40,12 @@ def test_links_are_saved_when_publishing_fails(cli, oxigraph, city):
     assert len(oxigraph.triples(GRAPH)) == len(kgstem.dedupe(city, mapping="place"))
 
 
+def test_an_update_url_is_not_taken_for_the_store(cli, city, oxigraph):
+    outcome = cli("dedupe", city, "--publish", f"{oxigraph.root}/update", "--graph", GRAPH)
+    assert outcome.code == 1
+    assert "--update-url" in outcome.err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -50,6 +56,11 @@ def test_links_are_saved_when_publishing_fails(cli, oxigraph, city):
         (["city.nt", "-m", "place", "--threshold", "7"], "--threshold"),
         (["city.nt", "-m", "place", "--publish", "store"], "--graph"),
         (["plain.csv", "-m", "place"], "--base"),
+        (["plain.csv", "-m", "place", "--base", "tickets"], "--base"),
+        (["plain.csv", "-m", "place", "--base", "http://t.example"], "Give http://t.example/"),
+        (["city.nt", "broken.ttl"], "kgstem link"),
+        (["127.0.0.1:7878/query"], "starts with http://"),
+        (["city.nt", "--publish", "out.ttl", "--graph", "urn:g"], "with -o"),
     ],
 )
 def test_bad_input_gets_one_message_and_leaves_the_earlier_output(cli, city, arguments, message):

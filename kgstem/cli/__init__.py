@@ -3,13 +3,21 @@
 import pkgutil
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from kgstem import KgstemError, __version__
 from kgstem.cli import commands
 from kgstem.cli.terminal import showing_progress
+
+
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """Without hidden arguments, which only catch common slips."""
+        shown = [parameter for parameter in self.params if not getattr(parameter, "hidden", False)]
+        return ["[OPTIONS]", *(piece for parameter in shown for piece in parameter.get_usage_pieces(ctx))]
 
 
 def _print_version(wanted: bool) -> None:
@@ -38,7 +46,8 @@ def build_app() -> typer.Typer:
     app.callback()(_root)
     for module in pkgutil.iter_modules(commands.__path__):
         command = import_module(f"{commands.__name__}.{module.name}").command
-        app.command(module.name.rstrip("_"), short_help=command.__doc__)(command)  # else the list cuts it short
+        # Without short_help, the list of commands cuts their descriptions short.
+        app.command(module.name.rstrip("_"), cls=_Command, short_help=command.__doc__)(command)
     return app
 
 

@@ -91,7 +91,7 @@ def require_iris(links: Links, refusal: str) -> None:
     if not is_iri(links.predicate):
         raise KgstemError(f"{refusal}: the predicate {links.predicate!r} is not an IRI.")
     if (found := _first_non_iri(links)) is not None:
-        raise KgstemError(f"{refusal}: the id {found!r} is not an IRI. Give --base, or write a .csv file.")
+        raise KgstemError(f"{refusal}: the id {found!r} is not an IRI. Match again with --base, or keep it in CSV.")
 
 
 def _without_oddities(frame: pl.DataFrame) -> pl.DataFrame:

@@ -11,11 +11,12 @@ from kgstem import progress
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.links import LINKS, Links, require_iris
+from kgstem.links.formats import format_of
 from kgstem.links.model import conform
 from kgstem.publishing.destination import Destination
 from kgstem.publishing.plan import Plan
 from kgstem.publishing.report import PublishReport
-from kgstem.sparql import open_store
+from kgstem.sparql import is_store, is_url, open_store, safe_url
 from kgstem.sparql.ledger import COMPANION
 
 MAX_NAME_LENGTH = 100
@@ -88,6 +89,13 @@ def _destination(
         raise KgstemError(f"--graph: IRIs that start with {COMPANION} are for kgstem's own records. Choose another.")
     if not (0 < len(name.strip()) <= len(name) <= MAX_NAME_LENGTH and name.isprintable()):
         raise KgstemError(f"--name needs 1 to {MAX_NAME_LENGTH} printable characters.")
+    if is_url(location):
+        if (shown := safe_url(str(location))).rstrip("/").endswith("/update"):
+            raise KgstemError(f"{shown} takes only updates. Give the query URL, and this one as --update-url.")
+    elif format_of(location) and not is_store(location):
+        raise KgstemError(
+            f"{location} names a file, and a store is a URL or a folder. dedupe and link write files with -o."
+        )
     with open_store(location, update_url, create) as store:
         destination = Destination(store, graph, name)
         if not dry_run:

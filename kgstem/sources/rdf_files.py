@@ -14,6 +14,7 @@ from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
 from kgstem.sources.ntriples import split_lines
 from kgstem.sources.syntaxes import BLOCK_BYTES, SYNTAXES, Block, read_blocks, syntax_of
 from kgstem.sources.validation import IS_FACT, read_odd_lines, tidy
+from kgstem.sparql.urls import refuse_address
 
 MAX_THREADS = 6
 
@@ -58,6 +59,7 @@ def rdf_files(source: Path) -> list[Path]:
             return paths
         raise KgstemError(f"The folder {source} holds no RDF file ({endings}). Give a table by its own name.")
     if not source.exists():
+        refuse_address(str(source))
         raise KgstemError(f"Cannot read {source}: there is no such file or folder.")
     if not syntax_of(source):
         raise KgstemError(

@@ -1,6 +1,7 @@
 """What narrows a side: the user's options, named graphs, a box, and a share of the entities."""
 
 import os
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -29,6 +30,16 @@ def wanted_graphs(options: ReadOptions) -> tuple[str, ...]:
     return tuple(map(expand, listed(options.get("from_graphs"))))
 
 
+def _base(given: str, side: Side) -> str:
+    try:
+        base = expand(given, side.prefixes)
+    except KgstemError as error:
+        raise KgstemError(f"--base: {error} Give one such as http://example.org/venue/.") from error
+    if re.fullmatch(r"https?://[^/?#]*", base):
+        raise KgstemError(f"--base {base} would make the ids part of the host's name. Give {base}/ instead.")
+    return base
+
+
 def apply_options(side: Side, options: ReadOptions) -> Side:
     """The side with what the options override."""
     side = replace(
@@ -37,7 +48,7 @@ def apply_options(side: Side, options: ReadOptions) -> Side:
         graphs=wanted_graphs(options) or side.graphs,
         bbox=parse_bbox(options["bbox"]) if options.get("bbox") else side.bbox,
         id_column=options.get("id_column") or side.id_column,
-        base=expand(options["base"], side.prefixes) if options.get("base") else side.base,
+        base=_base(options["base"], side) if options.get("base") else side.base,
     )
     if side.bbox and not any(field.kind == "geo" for field in side.fields.values()):
         raise KgstemError("--bbox needs a mapping with a field of kind geo.")

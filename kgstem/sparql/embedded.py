@@ -1,7 +1,6 @@
 """An Oxigraph store in a folder."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.sparql import results
 from kgstem.sparql.store import Store
-from kgstem.sparql.urls import safe_url
+from kgstem.sparql.urls import refuse_address
 
 
 def is_store_folder(source: object) -> bool:
@@ -61,10 +60,7 @@ class EmbeddedStore(Store):
         self._store, self._writing = None, False
 
     def _check_new(self, create: bool) -> None:
-        if re.match(r"(\w+:/|[^/]*@|[\w.-]+:\d+(/|$))", self.name) and not self._folder.parent.is_absolute():
-            raise KgstemError(
-                f"{safe_url('//' + self.name)[2:]} is no store. An endpoint starts with http:// or https://."
-            )
+        refuse_address(self.name)
         if not create:
             raise KgstemError(f"{self.name} is neither an endpoint's URL nor an embedded store's folder.")
         if self._folder.exists() and (not self._folder.is_dir() or any(self._folder.iterdir())):

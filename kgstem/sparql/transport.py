@@ -142,7 +142,9 @@ def _failure(url: str, reply: Reply, login: Login | None, updating: bool) -> Kgs
         return Refused(f"{name} {'refused the login' if login else 'needs a login'} (HTTP {status}). {advice}", status)
     if status in (404, 405):
         return Refused(
-            f"{name} is not a SPARQL endpoint (HTTP {status}). Check the URL; give a file by its path.", status
+            f"{name} is not a SPARQL endpoint (HTTP {status}). Check the URL, which often ends in /sparql or /query; "
+            "give a file by its path.",
+            status,
         )
     message = f"{name} answered HTTP {status}{': ' if said else '.'}{said}"
     return TooMuch(message) if status >= 500 or status in (400, 408, 413, 414, 429) else Refused(message, status)

@@ -1,6 +1,7 @@
 """Endpoint URLs: checking them, printing them, and guessing where updates go."""
 
 import re
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from kgstem.errors import KgstemError
@@ -16,6 +17,13 @@ UPDATE_PATHS = (
 
 def is_url(source: object) -> bool:
     return isinstance(source, str) and re.match(r"\s*https?://", source, re.IGNORECASE) is not None
+
+
+def refuse_address(name: str) -> None:
+    """For a path that does not exist: it may be a URL that lacks its start."""
+    if re.match(r"(\w+:/|[^/]*@|[\w.-]+:\d+(/|$))", name) and not Path(name).is_absolute():
+        shown = safe_url("//" + name)[2:]
+        raise KgstemError(f"{shown} is no store or file. An endpoint starts with http:// or https://.")
 
 
 def safe_url(url: str) -> str:

@@ -15,6 +15,7 @@ from kgstem.matching.selftaught.learning import learn_weights
 from kgstem.matching.selftaught.model import Model
 from kgstem.matching.selftaught.neighbours import ANCHORS, has_neighbours, name_neighbours
 from kgstem.matching.selftaught.values import Described
+from kgstem.sources.description import REFERENCE
 
 CONFIDENT = 0.7
 ENOUGH_LINKS = 15
@@ -43,6 +44,8 @@ def teach(sides: list[Described], cardinality: str = "n:m") -> Taught:
                 contest, capped = _contest(bags, sides, cardinality)
             enough = len(sure) >= ENOUGH_LINKS
             channels = pair_paths(bags, *sure.to_numpy().T) if enough else _first_channels(bags, contest)
+            if enough and related:
+                channels += _relations(bags, contest, sides[0], channels)
             if len(sides) == 1 or not enough:
                 channels = trust_namesakes(channels, bags)
             pairs, weights = _score(bags, channels, contest)
@@ -71,6 +74,12 @@ def _contest(bags: Bags, sides: list[Described], cardinality: str) -> tuple[Cont
 def _first_channels(bags: Bags, contest: Contest) -> list[Channel]:
     leaders = contest.leaders(cosines(bags.source.profile, bags.target.profile, contest.a, contest.b))
     return pair_paths(bags, contest.a[leaders], contest.b[leaders])
+
+
+def _relations(bags: Bags, contest: Contest, side: Described, known: list[Channel]) -> list[Channel]:
+    """Paths to neighbours that agree in the most similar pairs. Entities that have only those are not sure yet."""
+    paths = set(side.values.filter(pl.col("value").str.contains(REFERENCE))["path"]) - {c.source for c in known}
+    return [channel for channel in _first_channels(bags, contest) if channel.source in paths] if paths else []
 
 
 def _score(bags: Bags, channels: list[Channel], contest: Contest) -> tuple[pl.DataFrame, np.ndarray]:

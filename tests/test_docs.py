@@ -17,6 +17,7 @@ from kgstem.cli import build_app
 from kgstem.options import MatchOptions
 from kgstem.vocabulary import SAME_AS
 from tests.support import commands_page
+from tests.support.programs import need_program
 
 ROOT = Path(__file__).parents[1]
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -72,6 +73,7 @@ def test_the_examples_run(page, follow):
 
 
 def test_the_walkthrough_does_what_it_says(follow, virtuoso, oxigraph):
+    need_program("curl")
     printed = follow(WALKTHROUGH)
 
     published = {frozenset((a, b)) for a, _, b in virtuoso.triples("http://valmora.example/links")}

@@ -27,6 +27,8 @@ from kgstem.fields.text import MIX, Text, rare_word_keys
 from kgstem.options import ReadOptions
 
 MAX_LETTERS = 200
+_HOSTS = sum(SORT_BITS[sort] for sort in ("culture", "library", "school", "health", "complex", "transit", "worship"))
+_AMENITIES = SORT_BITS["food"] | SORT_BITS["shop"] | SORT_BITS["part"]
 _HOST = r"@| (?:at|At|AT|in|inside) "
 _BREAK = rf"{_HOST}|[(\[|,（]| [-–—/:] |: "
 
@@ -148,6 +150,7 @@ def _account(
     local[near[words.owner] == 0] = 0
     rarity_nearby = weights / (1 + local)
     flags, other_sorts = words.sorts(left_over), other.sorts() & ANY_SORT
+    added_sorts = words.sorts(left_over & in_head) & ANY_SORT & ~other_sorts & ~SORT_BITS["complex"]
     return {
         "covered": words.total(weights**2 * found) / words.total(weights**2),
         "head_covered": words.total(weights**2 * found * in_head) / words.total(weights**2 * in_head),
@@ -171,7 +174,8 @@ def _account(
         "number_left": words.most(left_over & words.is_number),
         "mark_left": flags & IS_MARK > 0,
         "sort_left": flags & ANY_SORT > 0,
-        # "Museum Cafe" is not the museum, while "Rossi Cafe" may well be "Rossi".
-        "second_sort_left": (other_sorts > 0) & (flags & ANY_SORT & ~other_sorts > 0),
+        "second_sort_left": (other_sorts > 0) & (added_sorts > 0),
+        # "Museum Cafe" is not the museum, while "Rossi Cafe" and "Rossi Bakery Cafe" may well be "Rossi Bakery".
+        "amenity_left": (other_sorts & _HOSTS > 0) & (added_sorts & _AMENITIES > 0),
         **{f"{sort}_left": flags & SORT_BITS[sort] > 0 for sort in ("transit", "part", "complex", "food", "sport")},
     }

@@ -4,11 +4,12 @@ import numpy as np
 
 from kgstem.arrays import group_max, sigmoid
 from kgstem.blocking import Pairs
+from kgstem.fields.entities import Entities
 
 NO_RIVAL = np.float32(-7)
 
 
-def competition(pairs: Pairs, log_odds: np.ndarray, linking: bool) -> np.ndarray:
+def competition(entities: Entities, pairs: Pairs, log_odds: np.ndarray) -> np.ndarray:
     """For each pair, features of the end with the stronger rival, then of the other end."""
     count, size = len(pairs), int(pairs.right.max(initial=0)) + 1
     strength = np.tile(np.clip(log_odds, NO_RIVAL, 9).astype(np.float32), 2)
@@ -24,8 +25,10 @@ def competition(pairs: Pairs, log_odds: np.ndarray, linking: bool) -> np.ndarray
     contested = np.flatnonzero(rival >> 32 > 0)
 
     # A rival that also matches the partner is a third copy, not an alternative.
-    agrees = np.full(2 * count, NO_RIVAL)
-    if not linking:
+    agrees, elsewhere = np.full(2 * count, NO_RIVAL), np.zeros(2 * count, bool)
+    if not entities.linking:
+        # So, more likely, is one from another publisher than the partner's.
+        elsewhere[contested] = entities.publishers[rival_row[contested]] != entities.publishers[partner[contested]]
         third = pairs.find(rival_row[contested], partner[contested])
         agrees[contested] = np.where(third >= 0, strength[third], NO_RIVAL)
     rival_has_better = np.zeros(2 * count, np.float32)
@@ -34,7 +37,7 @@ def competition(pairs: Pairs, log_odds: np.ndarray, linking: bool) -> np.ndarray
     others = np.log1p(np.maximum(np.bincount(end, chance, size)[end] - chance, 0)).clip(max=3)
     lead = np.clip(strength - rival_strength, -5, 5)
 
-    features = np.stack([rival_strength, lead, agrees, rival_has_better, others], axis=1, dtype=np.float32)
+    features = np.stack([rival_strength, lead, agrees, elsewhere, rival_has_better, others], axis=1, dtype=np.float32)
     one, two = features[:count], features[count:]
     swap = two[:, :1] > one[:, :1]
     return np.hstack([np.where(swap, two, one), np.where(swap, one, two)])

@@ -11,7 +11,7 @@ PRIOR_PAIRS = 30
 
 
 def against_habits(pairs: Pairs, log_odds: np.ndarray, similarities: np.ndarray) -> np.ndarray:
-    """For each pair: how much closer than usual each field is, and how often entities here have a match at all.
+    """For each pair: how much closer than usual each field is, and how often entities here have one match, or more.
 
     A missing similarity is negative. All is near 0 for a job too small to have habits.
     """
@@ -26,4 +26,5 @@ def against_habits(pairs: Pairs, log_odds: np.ndarray, similarities: np.ndarray)
     best = group_max(ends, np.tile(log_odds, 2), int(ends.max(initial=0)) + 1, -np.inf)
     matched, involved = (best > CONFIDENT).sum(), np.isfinite(best).sum()
     rate = np.log(2 * (matched + PRIOR_PAIRS / 2) / (involved + PRIOR_PAIRS))
-    return np.hstack([excess, np.full((len(pairs), 1), max(rate, -2))], dtype=np.float32)
+    several = (np.bincount(ends[np.tile(log_odds, 2) > CONFIDENT]) > 1).sum() / (matched + PRIOR_PAIRS)
+    return np.hstack([excess, np.tile([max(rate, -2), several], (len(pairs), 1))], dtype=np.float32)

@@ -84,14 +84,14 @@ class Stack(Matcher):
         parts = np.split(held_out, np.cumsum([len(job.pairs) for job, _, _ in seen])[:-1])
         inputs = np.concatenate(
             [
-                _stacker_inputs(job.pairs[hopeful], np.hstack([part, summary])[hopeful], job.entities.linking)
+                _stacker_inputs(job.entities, job.pairs[hopeful], np.hstack([part, summary])[hopeful])
                 for (job, _, summary), part in zip(seen, parts, strict=True)
                 for hopeful in [part[:, 0] > HOPELESS]
             ]
         )
         labels, weights = labels[held_out[:, 0] > HOPELESS], weights[held_out[:, 0] > HOPELESS]
         rows = ~np.isnan(labels)
-        stacker = Network.fit(inputs[rows], labels[rows], weights[rows], (16,), effort.members, 20, effort.penalty)
+        stacker = Network.fit(inputs[rows], labels[rows], weights[rows], (16,), 5, 15, effort.penalty)
         return cls(model, sieve, bases, stacker)
 
     def assess(self, comparison: Comparison) -> np.ndarray:
@@ -115,7 +115,7 @@ class Stack(Matcher):
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         log_odds = assessed[:, 0].copy()
         hopeful = log_odds > HOPELESS
-        log_odds[hopeful] = self.stacker.log_odds(_stacker_inputs(pairs[hopeful], assessed[hopeful], entities.linking))
+        log_odds[hopeful] = self.stacker.log_odds(_stacker_inputs(entities, pairs[hopeful], assessed[hopeful]))
         return sigmoid(log_odds)
 
     def to_json(self) -> dict[str, Any]:
@@ -152,7 +152,7 @@ def _summary(model: str, evidence: Evidence, size: int) -> np.ndarray:
     return np.hstack([rule_scores(evidence, rules, size), np.nan_to_num(similarities, nan=-0.25)])
 
 
-def _stacker_inputs(pairs: Pairs, assessed: np.ndarray, linking: bool) -> np.ndarray:
-    rivals = competition(pairs, assessed[:, 0], linking)
+def _stacker_inputs(entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
+    rivals = competition(entities, pairs, assessed[:, 0])
     habits = against_habits(pairs, assessed[:, 0], assessed[:, _SIMILARITIES:])
-    return np.hstack([assessed.clip(-10, 10), rivals, habits, np.full((len(pairs), 1), linking, np.float32)])
+    return np.hstack([assessed.clip(-10, 10), rivals, habits, np.full((len(pairs), 1), entities.linking, np.float32)])

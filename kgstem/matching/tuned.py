@@ -161,4 +161,4 @@ def _evidence(comparison: Comparison, prior: np.ndarray) -> Evidence:
 def _context(prior: Matcher, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
     """The prior's log-odds, then each pair's competition."""
     believed = logit(prior.decide(entities, pairs, assessed)).clip(-SUREST, SUREST)
-    return np.column_stack([believed, competition(pairs, assessed[:, 0], entities.linking)])
+    return np.column_stack([believed, competition(entities, pairs, assessed[:, 0])])

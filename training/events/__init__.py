@@ -20,7 +20,7 @@ def make_listings(seed: int, size: int) -> pl.DataFrame:
     overlap = random.choice((0.03, 0.1, 0.3, 0.6, 0.9)) * min(1, 3 / len(publishers))
     # A venue's own calendar is copied by the few listing sites that cover it, and by no other venue.
     local = random.random() < 0.5
-    relisted = random.choice((0, 0.01, 0.03, 0.1))
+    relisted = random.choice((0, 0.02, 0.05, 0.15))
     listings = []
     for number, event in enumerate(city.events(size)):
         habit = Random(f"{seed} {event.series}")
@@ -31,7 +31,7 @@ def make_listings(seed: int, size: int) -> pl.DataFrame:
             if other is not owner and habit.random() < overlap * (owner.affinity(other) if local else 1)
         ]
         listed = [publisher for publisher in (owner, *others) if random.random() < 0.85]
-        again = [publisher.listing(event, random.randint(0, 1)) for publisher in listed if random.random() < relisted]
+        again = [publisher.listing_again(event) for publisher in listed if random.random() < relisted]
         listings += [{"event": number, **row} for row in (*(publisher.listing(event) for publisher in listed), *again)]
     return _table(listings, random)
 
@@ -67,6 +67,8 @@ def _close_call(series: list[Event], city: City, random: Random) -> tuple[Event,
     if close and random.random() < 0.75:
         return random.choice(close)
     event = random.choice(series)
+    if random.random() < 0.08:
+        return event, city.in_another_room(event)
     return event, city.at_another_branch(event) if random.random() < 0.27 else event
 
 

@@ -72,6 +72,13 @@ class City:
         others = [self._venue(sort) for _ in range(self.random.choice((1, 6)))]
         return replace(event, venue=max(others, key=lambda venue: _shared_words(venue, event.venue)))
 
+    def in_another_room(self, event: Event) -> Event:
+        """Something else at the same hour, unless the event is out of doors."""
+        if event.venue in self.venues["park"]:
+            return event
+        other = self._new(self.random.choice(("shows", "classes")), "hall", (0,), (60, 90, 120))
+        return replace(other, venue=event.venue, start=event.start, room=self._other_room(event))
+
     def _venue(self, sort: str) -> Venue:
         random = self.random
         name = " ".join(proper_name(self.language, random) for _ in range(random.choice((1, 1, 2))))

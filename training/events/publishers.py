@@ -1,5 +1,6 @@
 """How publishers list an event: each has habits of its own, and makes mistakes."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 from random import Random
 
@@ -53,6 +54,11 @@ class Publisher:
             "lon": lon if given["geo"] else None,
             "publisher": self.name,
         }
+
+    def listing_again(self, event: Event) -> Listing:
+        """Entered a second time, perhaps by someone else, and perhaps with another idea of when it ends."""
+        minutes = max(15, event.minutes + self.random.choice((0, 0, 0, -30, -15, 30, 60)))
+        return self.listing(replace(event, minutes=minutes), self.random.randint(0, 1))
 
     def _title(self, event: Event, habit: Random, author: int) -> str:
         random, language = self.random, self.city.language

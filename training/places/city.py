@@ -17,6 +17,7 @@ class Site:
     street_type: tuple[str, str]
     district: str
     postcode: str
+    town: str
     door: tuple[float, float]
     """Where a geocoder puts the address."""
 
@@ -40,6 +41,7 @@ class City:
         self.language, self.random, self.has_categories = language, random, has_categories
         self.width = (size**0.5 + 2) * random.choice((25, 50, 100, 200, 500))
         self.common = [invented(language, random) for _ in range(30 + size // 3)]
+        self.town = invented(language, random)
         self.districts, self.streets = {}, {}
 
     def word(self) -> str:
@@ -55,7 +57,7 @@ class City:
         area = int(x // 1100), int(y // 1100)
         district, postcode = self.districts.setdefault(area, (self.word(), str(random.randrange(10_000, 99_999))))
         street = self.streets.setdefault((x // 700, y // 70), (self.word(), random.choice(self.language.streets)))
-        return Site(x, y, int(x % 700 / 3) + 1, *street, district, postcode, (x, y))
+        return Site(x, y, int(x % 700 / 3) + 1, *street, district, postcode, self.town, (x, y))
 
     def business(self, site: Site) -> Place:
         random = self.random
@@ -63,7 +65,7 @@ class City:
         roll = random.random()
         core = tuple(self.word() for _ in range(1 if self.language is CHINESE else random.choice((1, 1, 2, 2, 3))))
         if roll < 0.16:
-            core = (site.district,) if roll < 0.1 else (site.street, site.street_type[0])
+            core = (random.choice((site.district, site.town)),) if roll < 0.1 else (site.street, site.street_type[0])
         generic = random.choice(generics) if roll < 0.85 else ""
         return Place(core, generic, category, site, extent=4 if category in ("park", "school") else 1)
 
@@ -135,6 +137,9 @@ class City:
             if len(first.core) > 1 and random.random() < 0.25:
                 core = random.choice([(first.core[0], self.word()), (self.word(), first.core[1])])
             yield replace(random.choice((first, other)), core=core, extent=1)
+
+    def complexes(self, size: int) -> list[Place]:
+        return [place for _ in range(size // 5) for place in self.complex()]
 
     def places(self, size: int) -> list[Place]:
         groups = (self.chain, self.complex, self.siblings, self.stops, self.namesakes, self.colleagues)

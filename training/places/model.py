@@ -13,17 +13,17 @@ from training.jobs import examples_from, in_isolation
 from training.places import make_records
 from training.places.labelled import SETS, labelled
 
-SIZES = (3, 10, 40, 150, 400, 400, 1500)
-CITIES = 140
+SIZES = (3, 10, 40, 40, 150, 400, 800)
+CITIES, CITIES_OF_COMPLEXES = 175, 25
 LABELS_PER_CITY = 500
-MADE_WEIGHT = 0.12
+MADE_WEIGHT = 0.15
 NEAR_MISS_WEIGHT = 2
-EFFORT = Effort(hidden=(32,), members=3, epochs=12, penalty=0.1, trees=100)
+EFFORT = Effort(hidden=(32,), members=3, epochs=12, penalty=0.1, trees=150)
 
 
 def made() -> Iterator[Examples]:
-    for seed in range(CITIES):
-        records = make_records(seed, SIZES[seed % len(SIZES)])
+    for seed in range(CITIES + CITIES_OF_COMPLEXES):
+        records = make_records(seed, SIZES[seed % len(SIZES)]) if seed < CITIES else make_records(seed, 300, True)
         linking = seed % 3 == 2 and len(records) > 20
         tables = records.partition_by("side", include_key=False) if linking else [records.drop("side")]
         job = examples_from(tables, "place", truth="place")
@@ -33,10 +33,12 @@ def made() -> Iterator[Examples]:
         alike = Comparison(job.entities, job.statistics, job.pairs).field("label")["similarity"] > 0.6
         near_miss = alike & (job.labels == 0)
         job = replace(job, weights=MADE_WEIGHT * np.where(near_miss, NEAR_MISS_WEIGHT, 1))
-        yield in_isolation(replace(job, labels=np.where(alike, job.labels, np.nan)), 150, seed)
+        alone = replace(job, labels=np.where(alike, job.labels, np.nan), weights=job.weights * (1 + near_miss))
+        yield in_isolation(alone, 150, seed)
         # A small file would otherwise count for nothing beside a large one.
         job.labels[np.random.default_rng(seed).permutation(len(job.pairs)) >= LABELS_PER_CITY] = np.nan
-        yield job
+        if seed < CITIES:
+            yield job
 
 
 def examples(sets: Sequence[str]) -> Iterator[Examples]:

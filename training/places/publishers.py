@@ -61,12 +61,14 @@ class Publisher:
         where = place.within or random.choice(
             (site.district, site.street + self.language.joiner + site.street_type[self.form])
         )
-        named_after_area = place.core[0] in (site.district, site.street)
+        named_after_area = place.core[0] in (site.district, site.street, site.town)
         choices = [
             (3 * (not named_after_area), words[: max(len(place.core), len(words) - random.choice((1, 1, 2)))]),
             (0.7 * (len(words) > 2), words[:-1]),
             (2, [*words, random.choice(self.language.asides)]),
             (1.5 * (not named_after_area), [*place.core, *random.choice(trade).split()]),
+            (1.5, random.choice(([site.town, *words], [*words, site.town]))),
+            (1.5 * (len(place.core) > 1 and len(words) > 2), random.choice((words[1:], words[:1] + words[2:]))),
         ]
         if self.language is CHINESE:
             choices += [(5, [*words, f"({where}店)"]), (1, [site.district + "区", *words])]
@@ -91,5 +93,6 @@ class Publisher:
         street = f"{site.street} {site.street_type[self.form]}"
         if random.random() < 0.06:
             return place.within or street
+        street += random.choice(("", "", "", f", {site.town}"))
         unit = f", Suite {random.randrange(1, 400)}" if random.random() < (0.4 if place.within else 0.04) else ""
         return f"{house} {street}{unit}" if self.form else f"{street}, {house}{unit}"

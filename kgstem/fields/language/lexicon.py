@@ -8,6 +8,9 @@ ctr center centre cntr centro; mt mount mont; ft fort; stn station; univ univers
 natl national; dept department; assn association assoc; bros brothers; jr junior; sr senior; mr mister; fl floor
 n north; s south; e east; w west; ne northeast; nw northwest; se southeast; sw southwest; upp upper
 theater theatre; grill grille; shop shoppe; cafe caffe; bbq barbecue barbeque; svc service services svcs
+museum musee museo; church eglise kirche iglesia chiesa; library bibliotheque biblioteca; park parc parque; beach plage
+garden jardin; school ecole schule escuela; gallery galerie; hospital hopital; pharmacy pharmacie farmacia apotheke
+restaurant ristorante restaurante restoran; bank banque banco; bakery boulangerie; cemetery cimetiere friedhof
 1 one first 1st; 2 two second 2nd ii; 3 three third 3rd iii; 4 four fourth iv; 5 five fifth; 6 six sixth
 7 seven seventh vii; 8 eight eighth viii; 9 nine ninth; 10 ten tenth; 11 eleven eleventh; 12 twelve twelfth
 """
@@ -23,11 +26,11 @@ inc llc llp ltd limited pte plc corp corporation incorporated co company gmbh sa
 """Left out: they come and go without changing what is named."""
 
 SORTS = {
-    "food": """restaurant restaurants restoran ristorante restaurante trattoria osteria brasserie bistro bistrot diner
+    "food": """restaurant restaurants trattoria osteria brasserie bistro bistrot diner
         grill kitchen eatery cuisine food foods fast pizza pizzeria burger burgers sushi noodle noodles deli delis
         sandwich sandwiches steakhouse seafood bbq chicken tacos taqueria canteen catering breakfast brunch buffet
         chinese thai italian japanese mexican indian korean french vietnamese asian american mediterranean
-        cafe cafes coffee espresso tea bakery bakeries boulangerie patisserie pastry bagels dessert desserts ice cream
+        cafe cafes coffee espresso tea bakery bakeries patisserie pastry bagels dessert desserts ice cream
         juice bar bars pub pubs tavern lounge lounges saloon taproom brewery breweries brewing nightclub cocktail
         餐厅 饭店 酒楼 火锅 烧烤 咖啡 面馆 小吃 酒吧 菜馆 美食 蛋糕 料理""",
     "lodging": """hotel hotels inn motel hostel hostels suites resort resorts lodge albergo guesthouse
@@ -36,18 +39,18 @@ SORTS = {
         clothes clothing fashion shoes shoe jewelry jewelers books bookstore furniture hardware florist florists
         gifts gift electronics liquor wine supply 超市 商店 便利店 专卖店""",
     "care": "salon salons spa spas hair hairdresser barber barbers beauty nail nails massage tattoo coiffure 美容 美发",
-    "health": """hospital hospitals hopital clinic clinique medical dental dentist dentists dentistry doctors health
-        pharmacy pharmacie farmacia apotheke drugstores chemist veterinary md dds 医院 药店 药房 诊所""",
-    "money": "bank banks banque banco credit insurance financial 银行 支行 保险",
-    "school": """school schools ecole schule escuela college colleges univ universite academy lycee elementary primary
+    "health": """hospital hospitals clinic clinique medical dental dentist dentists dentistry doctors health
+        pharmacy drugstores chemist veterinary md dds 医院 药店 药房 诊所""",
+    "money": "bank banks credit insurance financial 银行 支行 保险",
+    "school": """school schools college colleges univ universite academy lycee elementary primary
         secondary kindergarten preschool institute campus 学校 大学 学院 中学 小学 幼儿园""",
-    "worship": """church churches eglise kirche iglesia chiesa chapel cathedral temple mosque masjid synagogue worship
+    "worship": """church churches chapel cathedral temple mosque masjid synagogue worship
         教堂""",
-    "culture": """museum museums musee museo gallery galleries galerie theater theatres teatro cinema cinemas
+    "culture": """museum museums gallery galleries theater theatres teatro cinema cinemas
         博物馆 美术馆 影城 剧院""",
-    "library": "library libraries bibliotheque biblioteca 图书馆",
-    "green": "park parks parc parque garden gardens jardin playground beach plage trail 公园 景区",
-    "cemetery": "cemetery cimetiere friedhof funeral",
+    "library": "library libraries 图书馆",
+    "green": "park parks garden gardens playground beach trail 公园 景区",
+    "cemetery": "cemetery funeral",
     "sport": "gym gyms fitness yoga stadium arena pool swimming golf tennis field sports club 体育馆 健身",
     "car": "auto automotive car motors tire tires fuel gas garage 加油站 汽车",
     "civic": "post police fire embassy mairie townhall 派出所 邮局",

@@ -1,5 +1,7 @@
 """The built-in event model, with no labels."""
 
+from statistics import median
+
 import polars as pl
 import pytest
 
@@ -96,13 +98,16 @@ def test_one_class_at_several_branches():
     assert linked(*branches, branches[0]) == {frozenset((0, 3))}
 
 
-def test_a_made_city_that_the_model_was_not_trained_on():
-    listings = make_listings(seed=1_000_003, size=400)
-    links = kgstem.dedupe(listings.drop("event"), mapping="event").to_frame()
-    assert score_links(links, duplicates(listings).with_columns(match=True)).f1 > 0.85
+def test_made_cities_that_the_model_was_not_trained_on():
+    scores = []
+    for seed in range(1_000_000, 1_000_008):  # one city's publishers may all be careful, or all careless
+        listings = make_listings(seed, size=200)
+        links = kgstem.dedupe(listings.drop("event"), mapping="event").to_frame()
+        scores.append(score_links(links, duplicates(listings).with_columns(match=True)).f1)
+    assert median(scores) > 0.85
 
 
-def test_seattle_gets_no_worse(shared_data):
+def test_seattle(shared_data):
     folder = shared_data / "events" / "seattle"
     links = kgstem.dedupe(folder / "events.ttl", mapping="event").to_frame()
-    assert score_links(links, read_gold(folder / "labels.csv")).f1 >= 0.85  # a floor: one of its 45 pairs is worth 0.03
+    assert score_links(links, read_gold(folder / "labels.csv")).f1 >= 0.9

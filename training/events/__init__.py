@@ -69,7 +69,7 @@ def _close_call(series: list[Event], city: City, random: Random) -> tuple[Event,
     event = random.choice(series)
     if random.random() < 0.08:
         return event, city.in_another_room(event)
-    return event, city.at_another_branch(event) if random.random() < 0.27 else event
+    return event, city.at_another_branch(event) if random.random() < 0.35 else event
 
 
 def _is_whole_day(listing: Listing) -> bool:

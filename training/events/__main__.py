@@ -13,7 +13,7 @@ from training.jobs import examples_from
 SIZES = (2, 4, 8, 15, 40, 40, 100, 100, 200, 400)
 CITIES, CLOSE_CALLS = 280, 100
 LABELS_PER_CITY = 500
-EFFORT = Effort(hidden=(48,), members=3, epochs=10, penalty=0.1, trees=100)
+EFFORT = Effort(hidden=(48,), members=4, epochs=12, penalty=0.2, trees=200)
 
 
 def examples() -> Iterator[Examples]:

@@ -15,6 +15,8 @@ class Venue:
     other_name: str
     """A former name, or that of a part of it."""
     addresses: list[str]
+    other_address: str
+    """Another entrance, a meeting point, or the organiser's office."""
     district: str
     lat: float
     lon: float
@@ -86,8 +88,10 @@ class City:
         names = phrases(self.language, sort, random, x=district if random.random() < 0.1 else name)
         addresses = phrases(self.language, "streets", random, x=proper_name(self.language, random))
         other_name = phrases(self.language, sort, random)[0]
+        other_address = phrases(self.language, "streets", random, x=proper_name(self.language, random))[0]
         spread = 0.02 if random.random() < 0.85 else 0.4
-        return Venue(names, other_name, addresses, district, *(random.gauss(axis, spread) for axis in self.centre))
+        point = (random.gauss(axis, spread) for axis in self.centre)
+        return Venue(names, other_name, addresses, other_address, district, *point)
 
     def _at(self, sort: str) -> Venue:
         venues = self.venues[sort]

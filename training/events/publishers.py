@@ -11,7 +11,7 @@ from training.events.words import CHINESE, LANGUAGES, phrases, proper_name
 
 Listing = dict[str, str | None]
 _CLOCKS = {"zoned": 10, "utc": 3, "no zone": 3, "date": 1, "midnight": 0.7, "local as utc": 0.5, "bare utc": 0.3}
-_VENUE_STYLES = {"name": 12, "with room": 4, "with address": 7, "district": 1, "city": 1}
+_VENUE_STYLES = {"name": 12, "with room": 4, "with address": 7, "address": 2, "district": 1, "city": 1}
 
 
 class Publisher:
@@ -27,6 +27,7 @@ class Publisher:
         self.retitles = random.choice((0, 0, 0, 0.03, 0.1, 0.25))
         self.names_venue = random.choice((0, 0, 0, 0.1, 0.4, 1))
         self.sloppy = random.choice((0, 0.02, 0.05, 0.15))
+        self.unsure_of_end = random.choice((0.03, 0.15, 0.3, 0.5))
         self.shouts = random.random() < 0.1
         self.frame = random.choice(
             ["{t}"] * 14 + [self.name + ": {t}", "{t} | " + self.name, "{t} {year}", "{t} - {day}"]
@@ -42,13 +43,14 @@ class Publisher:
         habit = Random(f"{self.name} {event.series} {author}")
         start, end = self._times(event, habit)
         lat, lon = self._point(event)
-        address = habit.choice(event.venue.addresses) + habit.choice(("", f", {self.city.name}"))
+        street = event.venue.other_address if habit.random() < 0.12 else habit.choice(event.venue.addresses)
+        address = street + habit.choice(("", f", {self.city.name}"))
         given = {field: habit.random() < share for field, share in self.has.items()}
         return {
             "label": self._title(event, habit, author) if self.random.random() > 0.003 else None,
             "start": start if given["start"] or self.random.random() < 0.9 else None,
             "end": end if given["end"] else None,
-            "venue": self._venue(event, habit) if given["venue"] else None,
+            "venue": self._venue(event, street, habit) if given["venue"] else None,
             "address": address if given["address"] else None,
             "lat": lat if given["geo"] else None,
             "lon": lon if given["geo"] else None,
@@ -79,20 +81,22 @@ class Publisher:
             title += " / " + phrases(random.choice(list(LANGUAGES)), "slogans", random)[0]
         return title.upper() if self.shouts else title
 
-    def _venue(self, event: Event, habit: Random) -> str:
+    def _venue(self, event: Event, street: str, habit: Random) -> str:
         venue = event.venue
         name = habit.choice(venue.names) if habit.random() < 0.35 else venue.names[0]
-        if habit.random() < 0.06:
+        if habit.random() < 0.04:
             name = venue.other_name
         if habit.random() < self.sloppy:
             vague = self.city.language.pick("vague_venues", habit)
-            return habit.choice((vague, self.city.name, self.name, venue.addresses[0], event.room or venue.district))
+            return habit.choice((vague, self.city.name, self.name, street, event.room or venue.district))
         if self.venue_style == "district":
             return venue.district
+        if self.venue_style == "address":
+            return f"{street}, {self.city.name}"
         if self.venue_style == "city":
             return habit.choice((self.city.name, f"{self.city.name}, {name}"))
         if self.venue_style == "with address":
-            return f"{name}, {habit.choice(venue.addresses)}, {habit.choice((self.city.name, venue.district))}"
+            return f"{name}, {street}, {habit.choice((self.city.name, venue.district))}"
         if self.venue_style == "with room" and event.room:
             return habit.choice((f"{event.room}, {name}", f"{name} - {event.room}"))
         return name
@@ -108,8 +112,8 @@ class Publisher:
         if habit.random() < self.sloppy:  # doors, a meeting time, a change of plan, or summer time forgotten
             shift = timedelta(minutes=habit.choice((-60, -60, -30, -30, -30, -15, 15, 30, 30, 60)))
             start, end = start + shift, end + shift * habit.randint(0, 1)
-        if habit.random() < self.sloppy:
-            end = max(start, end + timedelta(minutes=habit.choice((-60, -30, 30, 60))))
+        if habit.random() < self.unsure_of_end:
+            end = max(start, end + timedelta(minutes=habit.choice((-60, -30, -30, -15, 15, 30, 30, 60, 60, 120))))
         if event.minutes < 1440:
             guesses = {"guessed": start + timedelta(hours=2), "end of day": start.replace(hour=23, minute=59)}
             end = (guesses | {"as start": start}).get(self.end_style, end)

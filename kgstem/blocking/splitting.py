@@ -11,6 +11,8 @@ from kgstem.blocking.cells import Grid
 
 SMALL_BLOCK = 6
 """Paired in full at once."""
+NEAR_BLOCK = 40
+"""Paired in full once its members are known to lie near each other."""
 LARGE_BLOCK = 60
 """Paired in full when it can be split no further."""
 CROWDED_CELL = 12
@@ -93,7 +95,7 @@ class Splitter:
             order = np.argsort(codes)
             codes, members = codes[order], rows[order]
             starts, lengths = runs(codes)
-            large = lengths > (last_limit if width == widths[-1] else SMALL_BLOCK)
+            large = lengths > (last_limit if width == widths[-1] else SMALL_BLOCK if width == widths[0] else NEAR_BLOCK)
             yield _inside(members, starts[~large], lengths[~large], strays)
             a, b = grid.neighbours(codes[starts])
             a, b = (cell[~(large[a] & large[b])] for cell in (a, b))

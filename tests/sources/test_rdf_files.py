@@ -138,7 +138,7 @@ def test_a_bad_iri_in_turtle_is_named_or_skipped_and_counted(write, read):
             '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">\n',
             "a.rdf, line 2: not valid XML",
         ),
-        ("a.nt.gz", gzip.compress(PLACE.encode())[:-9], "Cannot read"),
+        ("a.nt.gz", gzip.compress(PLACE.encode(), mtime=0)[:-9], "Cannot read"),
         ("a.nt", "", "no classes at all"),
         ("a.docx", "x", "Cannot tell the format"),
         ("a.ttl", "[] a dul:Place .", "All 1 entities .* are blank nodes"),

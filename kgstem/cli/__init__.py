@@ -1,5 +1,7 @@
 """The command line: a thin layer over the Python verbs."""
 
+import gc
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -52,6 +54,8 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(200_000)  # Imports make many objects that all stay; collecting among them only delays the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle BLAS threads spin on the cores that ours need.
     try:
         with showing_progress():
             build_app()(arguments, prog_name="kgstem")

@@ -8,7 +8,7 @@ import polars as pl
 from kgstem import progress, sources
 from kgstem.errors import KgstemError
 from kgstem.fields.entities import Entities
-from kgstem.links import LABELS, orient
+from kgstem.links import orient
 from kgstem.mapping import Field, Side
 from kgstem.pipeline.settings import Settings
 from kgstem.pipeline.venues import share_venues, with_place
@@ -29,7 +29,9 @@ class Job:
 
     def with_gold(self, gold: pl.DataFrame) -> "Job":
         """The same job with other LABELS."""
-        labels = orient(gold, *(records.ids for records in self.records)) if len(gold) else LABELS.to_frame()
+        if not len(gold):
+            return replace(self, labels=pl.DataFrame(schema={"left": pl.Int64, "right": pl.Int64, "match": pl.Boolean}))
+        labels = orient(gold, *(records.ids for records in self.records))
         left = self.entities.rows_of(labels["source"])
         right = self.entities.rows_of(labels["target"], self.settings.linking)
         rows = pl.DataFrame({"left": left, "right": right, "match": labels["match"]})

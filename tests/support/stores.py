@@ -76,11 +76,16 @@ class Server:
     def triples(self, graph):
         pattern = f"GRAPH <{graph}> {{ ?s ?p ?o }}"
         count = int(self.select(f"SELECT (COUNT(*) AS ?n) {{ {pattern} }}")[0][0])
-        rows = []
-        while len(rows) < count:
-            rows += self.select(f"SELECT ?s ?p ?o {{ {pattern} }} OFFSET {len(rows)} LIMIT 1000000")
-        assert len(set(rows)) == count
-        return set(rows)
+        rows = set()
+        for _ in range(5):  # Unsorted pages may overlap, so one pass can miss rows.
+            offset = 0
+            while page := self.select(f"SELECT ?s ?p ?o {{ {pattern} }} OFFSET {offset} LIMIT 1000000"):
+                rows.update(page)
+                offset += len(page)
+            if len(rows) >= count:
+                break
+        assert len(rows) == count
+        return rows
 
 
 class Oxigraph(Server):

@@ -61,6 +61,11 @@ def batches(costs: np.ndarray, budget: int) -> list[slice]:
     return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(costs)], strict=True)]
 
 
+def slices(size: int, length: int = 65_536) -> list[slice]:
+    """At least one. Working a slice at a time stays in the cache, and reuses memory instead of mapping more."""
+    return [slice(start, start + length) for start in range(0, max(size, 1), length)]
+
+
 @cache
 def _native_pools() -> ThreadpoolController:
     """BLAS has threads of its own, which only get in the way of ours."""

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kgstem.arrays import CORES, in_threads
+from kgstem.arrays import CORES, in_threads, slices
 from kgstem.blocking.cells import Grid
 from kgstem.blocking.pairs import Pairs
 from kgstem.blocking.pruning import Pruner
@@ -36,13 +36,14 @@ class Candidates:
 def index_keys(entities: Entities, statistics: Statistics) -> pl.DataFrame:
     """`row` and `key`, for all fields. They depend on nothing but the entity and the statistics."""
 
-    def keys(name: str) -> pl.DataFrame:
-        column = entities.columns[name]
-        salt = pl.Series([name]).hash().item()
-        return column.kind.keys(column.lines, statistics[name]).with_columns(pl.col("key") ^ pl.lit(salt, pl.UInt64))
+    def keys(share: tuple[str, slice]) -> pl.DataFrame:
+        name, part = share
+        column, salt = entities.columns[name], pl.lit(pl.Series([name]).hash().item(), pl.UInt64)
+        return column.kind.keys(column.lines[part], statistics[name]).with_columns(pl.col("key") ^ salt)
 
-    filled = [name for name, column in entities.columns.items() if len(column.lines)]
-    return pl.concat([KEYS.to_frame(), *in_threads(keys, filled)], rechunk=True)
+    sizes = {name: len(column.lines) for name, column in entities.columns.items() if len(column.lines)}
+    shares = [(name, part) for name, size in sizes.items() for part in slices(size)]
+    return pl.concat([KEYS.to_frame(), *in_threads(keys, shares)])
 
 
 @dataclass(frozen=True)

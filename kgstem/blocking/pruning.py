@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kgstem.arrays import batches, group_max
+from kgstem.arrays import batches, group_max, slices
 from kgstem.blocking.pairs import Pairs
 from kgstem.fields.entities import Column, Entities
 from kgstem.fields.kind import Glance
@@ -33,12 +33,17 @@ class Pruner:
         ]
 
     def promise(self, pairs: Pairs) -> np.ndarray:
-        total = np.zeros(len(pairs), np.float32)
-        for start in range(0, len(pairs), _CHUNK):
-            chunk = pairs[start : start + _CHUNK]
-            for column, glance in self.glances:
-                total[start : start + _CHUNK] += glance_at(column, glance, chunk)
-        return total
+        return sum((glance_at(column, glance, pairs) for column, glance in self.glances), np.zeros(len(pairs)))
 
     def __call__(self, pairs: Pairs) -> Pairs:
-        return pairs[self.promise(pairs) >= LEAST_PROMISE]
+        return Pairs(np.concatenate([self._promising(pairs[part]).codes for part in slices(len(pairs), _CHUNK)]))
+
+    def _promising(self, pairs: Pairs) -> Pairs:
+        promise = np.zeros(len(pairs), np.float32)
+        for number, (column, glance) in enumerate(self.glances):
+            promise += glance_at(column, glance, pairs)
+            to_come = sum(later.kind.best_glance for later, _ in self.glances[number + 1 :])
+            if to_come < np.inf:
+                hopeful = promise + to_come >= LEAST_PROMISE
+                pairs, promise = pairs[hopeful], promise[hopeful]
+        return pairs

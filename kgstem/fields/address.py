@@ -28,6 +28,7 @@ def _street(words: Words) -> np.ndarray:
 
 class Address(Text):
     rule = Rule("token_set", tolerance=0.3, low=0.35, high=0.7, weight=0.5)
+    best_glance = 1.0
     has_words = True
     max_words = MAX_WORDS
 
@@ -39,7 +40,7 @@ class Address(Text):
 
     def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
         overlap = Overlap(lines)
-        return lambda left, right: np.clip(2.5 * overlap(left, right)[0] - 1.5, -0.5, 1)
+        return lambda left, right: np.clip(2.5 * overlap(left, right)[0] - 1.5, -0.5, self.best_glance)
 
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
         a, b = Words(left["norm"]), Words(right["norm"])

@@ -12,6 +12,7 @@ from kgstem.fields.text import Text
 
 class Category(Text):
     rule = Rule("token_set", tolerance=0.5, low=0.45, high=0.6, weight=0.25)
+    best_glance = 0.3
     has_words = True
     max_words = MAX_WORDS
 
@@ -26,7 +27,7 @@ class Category(Text):
 
     def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
         norm = lines["norm"].hash().to_numpy()
-        return lambda left, right: np.where(norm[left] == norm[right], 0.3, 0)
+        return lambda left, right: np.where(norm[left] == norm[right], self.best_glance, 0)
 
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
         a, b = Words(left["norm"]), Words(right["norm"])

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kgstem.arrays import crossed, in_threads, spans
+from kgstem.arrays import crossed, in_threads, slices, spans
 from kgstem.fields import KINDS
 from kgstem.fields.kind import Glance, Kind
 from kgstem.fields.statistics import Counts, Statistics, Tallies, merge_statistics
@@ -151,8 +151,10 @@ class Entities:
         near = self.near
 
         def tally(column: Column) -> Tallies:
-            terms = column.kind.terms(column.lines.with_columns(near=near[column.lines["row"].to_numpy()]))
-            return Tallies(len(column.lines), {name: Counts.tally(hashes) for name, hashes in terms.items()})
+            lines = column.lines.with_columns(near=near[column.lines["row"].to_numpy()])
+            parts = [column.kind.terms(lines[part]) for part in slices(len(lines))]
+            counts = {name: Counts.tally(np.concatenate([terms[name] for terms in parts])) for name in parts[0]}
+            return Tallies(len(lines), counts)
 
         return dict(zip(self.columns, in_threads(tally, self.columns.values()), strict=True))
 

@@ -29,6 +29,7 @@ def metres(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
 
 class Geo(Kind):
     rule = Rule("metres", tolerance=200, low=0.05, high=0.75, weight=1)
+    not_compared = ("lat", "lon")
     split_order = 1
 
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:

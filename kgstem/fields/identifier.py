@@ -6,6 +6,7 @@ import polars as pl
 from kgstem.fields.cleaners import clean
 from kgstem.fields.kind import KEYS, Dimension, Evidence, Glance, Kind, Rule
 from kgstem.fields.statistics import Tallies
+from kgstem.mapping.model import Field
 from kgstem.options import ReadOptions
 
 PLACEHOLDER = r"^(0*|na|null|none|nan|unknown)$"
@@ -13,10 +14,12 @@ PLACEHOLDER = r"^(0*|na|null|none|nan|unknown)$"
 
 class Identifier(Kind):
     rule = Rule("exact", tolerance=0.5, low=0.4, high=0.7, weight=0.5)
+    not_compared = ("value",)
 
-    @property
-    def names_an_area(self) -> bool:
-        return "postcode" in self.field.cleaners
+    def __init__(self, field: Field) -> None:
+        super().__init__(field)
+        self.names_an_area = "postcode" in field.cleaners
+        self.best_glance = 0.0 if self.names_an_area else 3.5
 
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
         cleaned = clean(raw["value"], (*self.field.cleaners, "code"))
@@ -39,7 +42,7 @@ class Identifier(Kind):
         if self.names_an_area:
             return lambda left, right: np.where(codes[left] == codes[right], np.float32(0), np.float32(-0.7))
         # A chain's website or switchboard is shared by all its branches, and proves little.
-        worth = 7 / np.maximum(tallies.of("code", codes), 2)
+        worth = 2 * self.best_glance / np.maximum(tallies.of("code", codes), 2)
         return lambda left, right: np.where(codes[left] == codes[right], worth[left], np.float32(-0.7))
 
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:

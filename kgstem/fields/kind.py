@@ -45,8 +45,12 @@ class Kind(ABC):
     rule: Rule
     split_order = 9
     """Blocks are split along dimensions of low order first."""
+    best_glance = float("inf")
+    """The most that `glance` gives. A low bound lets pruning skip the field for pairs that it could not save."""
     has_words = False
     """Whether `norm` holds words that can explain those of a name."""
+    not_compared: tuple[str, ...] = ()
+    """Columns that `compare` does without. Gathering one for every pair is costly in a large job."""
     needs_context = False
     """Whether `compare` wants the column `context`: the words of each entity's other fields."""
 

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from kgstem.arrays import slices
 from kgstem.fields.cleaners import clean
 from kgstem.fields.kind import Evidence, Glance, Kind, Rule
 from kgstem.fields.language.normalise import normalise
@@ -27,10 +28,12 @@ def rare_word_keys(lines: pl.DataFrame, words: Words, tallies: Tallies, most: in
 
 class Text(Kind):
     rule = Rule("jaccard", tolerance=0.7, low=0.45, high=0.8, weight=0.5)
+    not_compared = ("value", "bits_low", "bits_high")
     max_words = 400
 
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
-        lines = raw.with_columns(norm=normalise(self.prepared(clean(raw["value"], self.field.cleaners))))
+        cleaned = (clean(raw["value"][part], self.field.cleaners) for part in slices(len(raw)))
+        lines = raw.with_columns(norm=pl.concat(normalise(self.prepared(values)) for values in cleaned))
         lines = lines.filter(~pl.col("norm").is_in(PLACEHOLDERS))
         return lines.with_columns(**signatures(lines["norm"]))
 

@@ -45,7 +45,7 @@ class Comparison:
 
     def _lines(self, name: str, at: np.ndarray) -> pl.DataFrame:
         column = self.entities.columns[name]
-        lines = column.lines[at]
+        lines = column.lines[[key for key in column.lines.columns if key not in column.kind.not_compared]][at]
         rows = lines["row"].to_numpy()
         lines = lines.with_columns(near=self.entities.near[rows])
         if not column.kind.needs_context:

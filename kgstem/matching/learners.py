@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-_CHUNK = 4096
+_CHUNK = 2048
 
 
 def to_lists(values: np.ndarray) -> Any:
@@ -56,16 +56,18 @@ class Network:
         return cls(mean, scale, fitted)
 
     def log_odds(self, features: np.ndarray) -> np.ndarray:
-        result = np.zeros(len(features), np.float32)
+        result = np.zeros(len(features))
         for start in range(0, len(features), _CHUNK):
             standard = (features[start : start + _CHUNK] - self.mean) * self.scale
             standard[np.isnan(standard)] = 0
+            # BLAS rounds a row by its place in the chunk. In single precision that could decide a tie.
+            standard = standard.astype(np.float64)
             for *hidden, last in self.members:
                 values = standard
                 for layer in hidden:
                     values = np.maximum(values @ layer[:-1] + layer[-1], 0)
                 result[start : start + _CHUNK] += values @ last[:-1, 0] + last[-1, 0]
-        return result / len(self.members)
+        return (result / len(self.members)).astype(np.float32)
 
     def to_json(self) -> dict[str, Any]:
         members = [[to_lists(layer) for layer in member] for member in self.members]

@@ -25,6 +25,13 @@ def test_trees_predict_what_scikit_learn_does(data, monkeypatch):
     assert trees.log_odds(features) == pytest.approx(expected, abs=1e-4)
 
 
+def test_a_row_scores_the_same_in_any_batch(data):
+    features, labels = data
+    network = Network.fit(features, labels, epochs=3)
+    in_sevens = np.concatenate([network.log_odds(features[start : start + 7]) for start in range(0, 1500, 7)])
+    assert (in_sevens == network.log_odds(features)).all()
+
+
 @pytest.mark.parametrize("learner", [Network, Trees])
 def test_a_learner_learns_and_survives_json(data, learner):
     features, labels = data

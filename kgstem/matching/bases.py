@@ -1,7 +1,7 @@
 """The stack's base matchers: a network, boosted trees, naive Bayes and a weighted sum, on the same evidence."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,11 +19,11 @@ SURE = 5.0
 
 @dataclass(frozen=True)
 class Effort:
-    hidden: tuple[int, ...] = (32,)
-    members: int = 3
-    epochs: int = 25
-    penalty: float = 0.1
-    trees: int = 120
+    hidden: tuple[int, ...]
+    members: int
+    epochs: int
+    penalty: float
+    trees: int
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def fit_out_of_fold(
     """Bases fitted on all labelled rows, and every row's log-odds from bases that never saw its fold."""
     known = ~np.isnan(labels)
     held_out = np.zeros((len(labels), 2), np.float32)
-    quick = Effort(effort.hidden, 1, effort.epochs, effort.penalty, effort.trees)
+    quick = replace(effort, members=1)
 
     def fit(fold: int) -> Bases:
         rows = known & (folds != fold)

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from kgstem.arrays import slices
+
 _CHUNK = 2048
 
 
@@ -57,8 +59,8 @@ class Network:
 
     def log_odds(self, features: np.ndarray) -> np.ndarray:
         result = np.zeros(len(features))
-        for start in range(0, len(features), _CHUNK):
-            standard = (features[start : start + _CHUNK] - self.mean) * self.scale
+        for part in slices(len(features), _CHUNK):
+            standard = (features[part] - self.mean) * self.scale
             standard[np.isnan(standard)] = 0
             # BLAS rounds a row by its place in the chunk. In single precision that could decide a tie.
             standard = standard.astype(np.float64)
@@ -66,7 +68,7 @@ class Network:
                 values = standard
                 for layer in hidden:
                     values = np.maximum(values @ layer[:-1] + layer[-1], 0)
-                result[start : start + _CHUNK] += values @ last[:-1, 0] + last[-1, 0]
+                result[part] += values @ last[:-1, 0] + last[-1, 0]
         return (result / len(self.members)).astype(np.float32)
 
     def to_json(self) -> dict[str, Any]:
@@ -135,14 +137,14 @@ class Trees:
         count, inner = self.columns.shape
         result = np.zeros(len(features), np.float32)
         tree = np.arange(count, dtype=np.int32)
-        for start in range(0, len(features), 512):
-            chunk = np.nan_to_num(features[start : start + 512], nan=float(MISSING)).astype(np.float32, order="C")
+        for part in slices(len(features), 512):
+            chunk = np.nan_to_num(features[part], nan=float(MISSING)).astype(np.float32, order="C")
             row = np.arange(len(chunk), dtype=np.int32)[:, None] * chunk.shape[1]
             node = np.zeros((len(chunk), count), np.int32)
             for _ in range(inner.bit_length()):
                 at = node + tree * inner
                 node = 2 * node + 1 + (chunk.take(row + self.columns.take(at)) > self.cuts.take(at))
-            result[start : start + 512] = self.leaves.take(node - inner + tree * (inner + 1)).sum(axis=1)
+            result[part] = self.leaves.take(node - inner + tree * (inner + 1)).sum(axis=1)
         return result
 
     def to_json(self) -> dict[str, Any]:

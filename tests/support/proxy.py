@@ -1,10 +1,11 @@
 """A proxy that stands in front of a real store and makes things go wrong."""
 
 import http.client
-import threading
 import urllib.parse
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.background import InBackground
 
 HOP_HEADERS = {"accept-encoding", "connection", "content-length", "host", "transfer-encoding"}
 
@@ -65,7 +66,7 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST
 
 
-class Proxy(ThreadingHTTPServer):
+class Proxy(InBackground, ThreadingHTTPServer):
     """`fault(request)` gives the Reply, or None to hang up without one."""
 
     def __init__(self, url, fault=Request.forward):
@@ -74,11 +75,3 @@ class Proxy(ThreadingHTTPServer):
         self.upstream, self.fault, self.requests = parts.netloc, fault, []
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.host}{parts.path}"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()

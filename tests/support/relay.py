@@ -2,8 +2,9 @@
 
 import select
 import socket
-import threading
 from socketserver import BaseRequestHandler, ThreadingTCPServer
+
+from tests.support.background import InBackground
 
 
 class _Handler(BaseRequestHandler):
@@ -16,18 +17,10 @@ class _Handler(BaseRequestHandler):
                 other.sendall(data)
 
 
-class Relay(ThreadingTCPServer):
+class Relay(InBackground, ThreadingTCPServer):
     daemon_threads = True
 
     def __init__(self, upstream_port):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.upstream, self.sent, self.received = upstream_port, bytearray(), bytearray()
         self.address = f"tcp://127.0.0.1:{self.server_address[1]}"
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()

@@ -20,11 +20,11 @@ from kgstem.evaluation import Counts
 from kgstem.links import read_gold
 from kgstem.matching.choice import stem_thresholds
 from kgstem.matching.matcher import in_chunks
+from kgstem.pipeline.cross_validation import validate
 from kgstem.pipeline.job import Job, read_job
 from kgstem.pipeline.run import conclude
 from kgstem.pipeline.scoring import Blocked, block, score
 from kgstem.pipeline.settings import settle
-from kgstem.pipeline.validation import validate
 
 Rows = Iterator[Sequence[object]]
 Prepared = tuple[Job, Blocked]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.blocking import Index
-from kgstem.fields.statistics import Counts, Tallies
+from kgstem.fields.statistics import Tallies, TermCounts
 from kgstem.matching.matcher import Examples
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.settings import settle
@@ -29,7 +29,7 @@ def in_isolation(examples: Examples, count: int, seed: int) -> Examples:
     chosen = np.sort(random.permutation(np.flatnonzero(~np.isnan(examples.labels)))[:count])
     pairs = examples.pairs[chosen]
     entities = examples.entities.take(np.stack([pairs.left, pairs.right], axis=1).ravel())
-    nothing = Counts.tally(np.zeros(0, np.uint64))
+    nothing = TermCounts.tally(np.zeros(0, np.uint64))
     statistics = {name: Tallies(2, dict.fromkeys(t.counts, nothing)) for name, t in examples.statistics.items()}
     rows = np.arange(0, len(entities), 2)
     weights = None if examples.weights is None else examples.weights[chosen]

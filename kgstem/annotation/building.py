@@ -7,7 +7,7 @@ import polars as pl
 from kgstem import progress
 from kgstem.annotation.corpus import NAMES, Corpus
 from kgstem.annotation.filters import Filters, apply_filters
-from kgstem.annotation.index import Index, build_index
+from kgstem.annotation.index import TextIndex, build_index
 from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.model import TopicModel
 from kgstem.annotation.scorers import Names, Scorer, Tagme
@@ -37,7 +37,7 @@ def build_model(
     return TopicModel(entities, index, scorer, scores.with_columns(topic=inside), thresholds)
 
 
-def _scorer(knowledge: KnowledgeBase, corpus: Corpus, index: Index, method: str | None) -> Scorer:
+def _scorer(knowledge: KnowledgeBase, corpus: Corpus, index: TextIndex, method: str | None) -> Scorer:
     if method == "tagme":
         return Tagme()
     if method != "names" and (learned := learn(knowledge, corpus, index)):

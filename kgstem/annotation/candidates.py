@@ -6,7 +6,7 @@ import polars as pl
 from kgstem.annotation.coherence import coherence
 from kgstem.annotation.context import context
 from kgstem.annotation.corpus import KINDS, NAMES
-from kgstem.annotation.index import MIN_PRIOR, Index
+from kgstem.annotation.index import MIN_PRIOR, TextIndex
 from kgstem.annotation.spotting import spot
 from kgstem.annotation.tokens import LEVELS, spell, tokenize
 
@@ -16,7 +16,7 @@ _MIN_LIKENESS = 80
 
 
 def find_candidates(
-    index: Index, texts: pl.Series, given: pl.DataFrame | None = None
+    index: TextIndex, texts: pl.Series, given: pl.DataFrame | None = None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The spots (`text`, `start`, `end`, `exact`) and their candidates. Spots may be `given` instead."""
     tokens = tokenize(texts)
@@ -36,7 +36,7 @@ def find_candidates(
     return spots.select("text", "start", "end", "exact"), candidates
 
 
-def _senses(index: Index, forms: pl.DataFrame) -> pl.DataFrame:
+def _senses(index: TextIndex, forms: pl.DataFrame) -> pl.DataFrame:
     """What the KB says of each form and each entity that it may mean, at every level."""
     known = index.senses.join(forms, on="stem", how="semi")
     senses = forms.join(known.select("stem", "entity").unique(), on="stem")
@@ -131,7 +131,7 @@ def _uses(spots: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _nearest(index: Index, forms: pl.DataFrame) -> pl.DataFrame:
+def _nearest(index: TextIndex, forms: pl.DataFrame) -> pl.DataFrame:
     """Give each form that the dictionary lacks the stem of the most similar one."""
     from rapidfuzz import fuzz, process
 

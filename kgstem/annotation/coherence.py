@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from kgstem.annotation.index import Index
+from kgstem.annotation.index import TextIndex
 from kgstem.arrays import runs
 
 VOTERS = 16
@@ -12,7 +12,7 @@ _LEAD_TOKENS = 8
 _TABLE_ROWS = 64_000
 
 
-def coherence(index: Index, candidates: pl.DataFrame, spots: pl.DataFrame, texts: int) -> pl.DataFrame:
+def coherence(index: TextIndex, candidates: pl.DataFrame, spots: pl.DataFrame, texts: int) -> pl.DataFrame:
     """Evidence for each of `candidates`, which are sorted by text. The likeliest senses of `spots` vote on them."""
     voters, forms, weights = _voters(spots, texts)
     text, entity = candidates["text"].to_numpy(), candidates["entity"].to_numpy()
@@ -81,7 +81,9 @@ def _voters(spots: pl.DataFrame, texts: int) -> tuple[np.ndarray, np.ndarray, np
     return tables[0], tables[1], tables[2]
 
 
-def _overlaps(index: Index, text: np.ndarray, entity: np.ndarray, voters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _overlaps(
+    index: TextIndex, text: np.ndarray, entity: np.ndarray, voters: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """For each candidate and each voter of its text: how many pages link to both, and whether it links to the voter.
 
     A text marks its voters' linkers in a table of pages, so that one product makes all its counts. A few texts go

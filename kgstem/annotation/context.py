@@ -7,12 +7,12 @@ import polars as pl
 from scipy import sparse
 
 from kgstem.annotation.corpus import count_terms
-from kgstem.annotation.index import TERMS_PER_ENTITY, Index, heaviest, weigh
+from kgstem.annotation.index import TERMS_PER_ENTITY, TextIndex, heaviest, weigh
 
 NEIGHBOURS = 30
 
 
-def context(index: Index, candidates: pl.DataFrame, tokens: pl.DataFrame, texts: int) -> pl.DataFrame:
+def context(index: TextIndex, candidates: pl.DataFrame, tokens: pl.DataFrame, texts: int) -> pl.DataFrame:
     text, entity = candidates["text"].to_numpy(), candidates["entity"].to_numpy()
     vectors = heaviest(weigh(count_terms(tokens).rename({"text": "page"}), index.terms), "page", TERMS_PER_ENTITY)
     words = sparse.csr_array((vectors["weight"], (vectors["page"], vectors["term"])), (texts, len(index.terms)))

@@ -20,7 +20,7 @@ ENTITIES_PER_TERM = 150
 
 
 @dataclass(frozen=True)
-class Index:
+class TextIndex:
     entities: pl.DataFrame
     """One row for each entity of the whole KB: whether it is `kept`, its `support`, `anchored` links, `topic` score."""
     senses: pl.DataFrame
@@ -77,7 +77,7 @@ class Index:
         return sparse.csr_array((ones, (pairs["page"], pairs["entity"])), (len(self.entities),) * 2)
 
 
-def build_index(knowledge: KnowledgeBase, corpus: Corpus, topic: pl.DataFrame) -> Index:
+def build_index(knowledge: KnowledgeBase, corpus: Corpus, topic: pl.DataFrame) -> TextIndex:
     """Keep the entities that `topic` keeps. Totals still count the whole KB, so they mean the same after a filter."""
     kept = topic["kept"].arg_true().implode()
     support = np.bincount(knowledge.links["entity"], minlength=len(topic))
@@ -94,7 +94,7 @@ def build_index(knowledge: KnowledgeBase, corpus: Corpus, topic: pl.DataFrame) -
     terms = inverse_frequencies(corpus.terms, len(topic))
     vectors = weigh(corpus.terms.filter(pl.col("page").is_in(kept)), terms)
     usage = pl.concat(_usage(corpus, level, senses["stem"]) for level in LEVELS).sort("level", "form")
-    return Index(
+    return TextIndex(
         entities=topic.select("kept", "topic").with_columns(support=support, anchored=anchored),
         senses=senses.drop("standing"),
         usage=usage,
@@ -105,7 +105,7 @@ def build_index(knowledge: KnowledgeBase, corpus: Corpus, topic: pl.DataFrame) -
     )
 
 
-def without_pages(index: Index, corpus: Corpus, pages: pl.Series) -> Index:
+def without_pages(index: TextIndex, corpus: Corpus, pages: pl.Series) -> TextIndex:
     """The index as if these entities had no description and no links of their own, to learn from them fairly."""
     is_held = pl.col("page").is_in(pages.implode())
     own = corpus.anchors.filter(is_held).group_by("exact", "entity").agg(own=pl.col("links").sum())
@@ -115,7 +115,7 @@ def without_pages(index: Index, corpus: Corpus, pages: pl.Series) -> Index:
     senses = index.senses.join(own["exact", "entity", "own"], on=["exact", "entity"], how="left", maintain_order="left")
     senses = senses.with_columns(links=(pl.col("links") - pl.col("own").fill_null(0)).clip(0)).drop("own")
     size = len(index.entities)
-    return Index(
+    return TextIndex(
         entities=index.entities.with_columns(
             pl.col("support") - np.bincount(index.links.filter(is_held)["entity"], minlength=size),
             pl.col("anchored") - np.bincount(own["entity"], own["links"], minlength=size),

@@ -10,7 +10,7 @@ import polars as pl
 
 from kgstem import files
 from kgstem.annotation import scorers
-from kgstem.annotation.index import Index
+from kgstem.annotation.index import TextIndex
 from kgstem.errors import KgstemError
 from kgstem.links.model import check_version
 
@@ -23,7 +23,7 @@ _MANIFEST = "kgstem-topic.json"
 class TopicModel:
     entities: pl.DataFrame
     """The entities that can be linked: `entity`, `iri`, `label`, the start of the `description`, and `types`."""
-    index: Index
+    index: TextIndex
     scorer: scorers.Scorer
     scores: pl.DataFrame
     """Every entity of the KB: its `iri`, its score under each filter, and whether it is in the `topic`."""
@@ -36,7 +36,7 @@ class TopicModel:
     def write(self, path: files.FilePath) -> None:
         manifest = {"version": VERSION, "thresholds": self.thresholds, "scorer": scorers.to_json(self.scorer)}
         tables = {"entities": self.entities, "scores": self.scores}
-        tables |= {f"index/{part.name}": getattr(self.index, part.name) for part in fields(Index)}
+        tables |= {f"index/{part.name}": getattr(self.index, part.name) for part in fields(TextIndex)}
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest))
@@ -74,7 +74,7 @@ def load_model(source: files.FilePath | TopicModel) -> TopicModel:
             def table(name: str) -> pl.DataFrame:
                 return pl.read_parquet(archive.read(f"{name}.parquet"))
 
-            index = Index(**{part.name: table(f"index/{part.name}") for part in fields(Index)})
+            index = TextIndex(**{part.name: table(f"index/{part.name}") for part in fields(TextIndex)})
             scorer = scorers.from_json(manifest["scorer"])
             return TopicModel(table("entities"), index, scorer, table("scores"), manifest["thresholds"])
     except (zipfile.BadZipFile, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:

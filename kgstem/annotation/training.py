@@ -9,7 +9,7 @@ from kgstem import progress
 from kgstem.annotation.candidates import USE, find_candidates
 from kgstem.annotation.corpus import Corpus
 from kgstem.annotation.features import pruning_features, ranking_features
-from kgstem.annotation.index import Index, without_pages
+from kgstem.annotation.index import TextIndex, without_pages
 from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.passages import passage_spans
 from kgstem.annotation.scorers import Learned, choose_by
@@ -25,7 +25,7 @@ _HELD_SHARE = 0.07
 _CALIBRATION_PAGES = 300
 
 
-def learn(knowledge: KnowledgeBase, corpus: Corpus, index: Index) -> Learned | None:
+def learn(knowledge: KnowledgeBase, corpus: Corpus, index: TextIndex) -> Learned | None:
     """None when the KB's descriptions hold too few links."""
     pages = _pages(knowledge, corpus, index)
     if len(pages) < MIN_PAGES:
@@ -55,7 +55,7 @@ def learn(knowledge: KnowledgeBase, corpus: Corpus, index: Index) -> Learned | N
     return _calibrated(Learned(ranker, pruner, bounds), features[reserved], labels[reserved])
 
 
-def _pages(knowledge: KnowledgeBase, corpus: Corpus, index: Index) -> pl.DataFrame:
+def _pages(knowledge: KnowledgeBase, corpus: Corpus, index: TextIndex) -> pl.DataFrame:
     """The topic's pages first. Those whose links are mostly outside their text, in boxes and tables, come last."""
     placed = corpus.anchors.group_by("page").len("placed").filter(pl.col("placed") >= _MIN_LINKS)
     return (
@@ -68,7 +68,7 @@ def _pages(knowledge: KnowledgeBase, corpus: Corpus, index: Index) -> pl.DataFra
     )
 
 
-def _examples(knowledge: KnowledgeBase, corpus: Corpus, index: Index, pages: pl.Series) -> pl.DataFrame:
+def _examples(knowledge: KnowledgeBase, corpus: Corpus, index: TextIndex, pages: pl.Series) -> pl.DataFrame:
     """The candidates in each page's first passage, with `text` as the page's number."""
     folds = min(_MAX_FOLDS, int(len(pages) / (_HELD_SHARE * len(knowledge.entities))) + 2)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 import polars as pl
 
-from kgstem.fields.statistics import Counts, Tallies
+from kgstem.fields.statistics import Tallies, TermCounts
 from kgstem.parsing.times import DAY
 
 HOUR = 3600
@@ -70,7 +70,7 @@ class Clocks:
 
 def stretches(lines: pl.DataFrame, size: int) -> np.ndarray:
     """For each entity, from when until when its time may be, or NaN. Of several values, the most precise count."""
-    clocks = Clocks.read(lines, Tallies(len(lines), {"zone": Counts.tally(zone_terms(lines))}))
+    clocks = Clocks.read(lines, Tallies(len(lines), {"zone": TermCounts.tally(zone_terms(lines))}))
     start = clocks.shown - np.nan_to_num(np.where(np.isnan(clocks.offset), clocks.local, clocks.offset))
     times = pl.DataFrame({"row": lines["row"], "start": start, "length": np.maximum(clocks.length, 1)})
     precise = times.filter(pl.col("length") == pl.col("length").min().over("row"))

@@ -10,7 +10,7 @@ import polars as pl
 from kgstem.arrays import crossed, in_threads, slices, spans
 from kgstem.fields import KINDS
 from kgstem.fields.kind import Glance, Kind
-from kgstem.fields.statistics import Counts, Statistics, Tallies, merge_statistics
+from kgstem.fields.statistics import Statistics, Tallies, TermCounts, merge_statistics
 from kgstem.mapping.model import Side
 from kgstem.options import ReadOptions
 from kgstem.sources.records import Records
@@ -153,7 +153,7 @@ class Entities:
         def tally(column: Column) -> Tallies:
             lines = column.lines.with_columns(near=near[column.lines["row"].to_numpy()])
             parts = [column.kind.terms(lines[part]) for part in slices(len(lines))]
-            counts = {name: Counts.tally(np.concatenate([terms[name] for terms in parts])) for name in parts[0]}
+            counts = {name: TermCounts.tally(np.concatenate([terms[name] for terms in parts])) for name in parts[0]}
             return Tallies(len(lines), counts)
 
         return dict(zip(self.columns, in_threads(tally, self.columns.values()), strict=True))

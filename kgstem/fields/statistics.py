@@ -11,25 +11,25 @@ from kgstem.arrays import runs
 
 
 @dataclass(frozen=True)
-class Counts:
+class TermCounts:
     """Occurrences of hashed terms. A term seen once is like one never seen, so `of` gives at least 1."""
 
     terms: np.ndarray
     counts: np.ndarray
 
     @classmethod
-    def tally(cls, terms: np.ndarray) -> "Counts":
+    def tally(cls, terms: np.ndarray) -> "TermCounts":
         ordered = np.sort(terms)
         starts, lengths = runs(ordered)
         return cls(ordered[starts], lengths.astype(np.float32))
 
     @classmethod
-    def merge(cls, parts: Sequence["Counts"]) -> "Counts":
+    def merge(cls, parts: Sequence["TermCounts"]) -> "TermCounts":
         terms, which = np.unique(np.concatenate([part.terms for part in parts]), return_inverse=True)
         return cls(terms, np.bincount(which, np.concatenate([part.counts for part in parts])).astype(np.float32))
 
-    def repeated(self) -> "Counts":
-        return Counts(self.terms[self.counts > 1], self.counts[self.counts > 1])
+    def repeated(self) -> "TermCounts":
+        return TermCounts(self.terms[self.counts > 1], self.counts[self.counts > 1])
 
     def of(self, terms: np.ndarray) -> np.ndarray:
         if not len(self.terms):
@@ -57,7 +57,7 @@ class Tallies:
     """One field's counts, by what was counted."""
 
     values: int
-    counts: dict[str, Counts]
+    counts: dict[str, TermCounts]
 
     def of(self, name: str, terms: pl.Series | np.ndarray) -> np.ndarray:
         return self.counts[name].of(np.asarray(terms))
@@ -70,8 +70,8 @@ Statistics = dict[str, Tallies]
 def merge_statistics(parts: Sequence[Statistics]) -> Statistics:
     """The statistics of the whole from those of its parts."""
 
-    def merged(counts: list[Counts]) -> Counts:
-        return (counts[0] if len(counts) == 1 else Counts.merge(counts)).repeated()
+    def merged(counts: list[TermCounts]) -> TermCounts:
+        return (counts[0] if len(counts) == 1 else TermCounts.merge(counts)).repeated()
 
     return {
         field: Tallies(

@@ -15,30 +15,30 @@ MENTIONED = 0.9
 
 
 @dataclass(frozen=True)
-class Choice:
+class ClassChoice:
     classes: tuple[str, ...]
     ids: pl.Series
     family: str | None = None
     """The built-in mapping whose classes these are."""
 
 
-def list_choices(survey: GraphSurvey) -> list[Choice]:
+def list_choices(survey: GraphSurvey) -> list[ClassChoice]:
     """The groups of entities that a user could mean, largest first."""
     if survey.asked:
-        return [Choice(survey.asked, survey.instances(survey.asked))]
+        return [ClassChoice(survey.asked, survey.instances(survey.asked))]
     groups = {name: tuple(family(survey, name)) for name in BUILT_IN}
-    choices = [Choice(classes, survey.instances(classes), name) for name, classes in groups.items() if classes]
+    choices = [ClassChoice(classes, survey.instances(classes), name) for name, classes in groups.items() if classes]
     for iri in survey.data_classes[:MAX_CHOICES]:
         ids = survey.instances([iri])
         if not any(ids.is_in(known.ids.implode()).all() for known in choices):
-            choices.append(Choice((iri,), ids))
+            choices.append(ClassChoice((iri,), ids))
     choices = sorted((choice for choice in choices if len(choice.ids)), key=lambda choice: -_size(survey, choice))
     if not choices and not survey.data_classes and len(everything := survey.instances(())):
-        return [Choice((), everything)]
+        return [ClassChoice((), everything)]
     return choices
 
 
-def choose_classes(surveys: list[GraphSurvey]) -> list[Choice]:
+def choose_classes(surveys: list[GraphSurvey]) -> list[ClassChoice]:
     """One choice for each source, or an error that lists what there is."""
     options = [list_choices(survey) for survey in surveys]
     for survey, choices in zip(surveys, options, strict=True):
@@ -58,7 +58,7 @@ def choose_classes(surveys: list[GraphSurvey]) -> list[Choice]:
     raise _ambiguous([survey], [(choice,) for choice in choices])
 
 
-def pair_classes(surveys: list[GraphSurvey], options: list[list[Choice]]) -> list[tuple[Choice, ...]]:
+def pair_classes(surveys: list[GraphSurvey], options: list[list[ClassChoice]]) -> list[tuple[ClassChoice, ...]]:
     """Pairs that are the same by name or ontology, then those whose literals overlap most; each choice once."""
     values = [[_literals(survey, choice) for choice in own] for survey, own in zip(surveys, options, strict=True)]
     scored = []
@@ -74,14 +74,14 @@ def pair_classes(surveys: list[GraphSurvey], options: list[list[Choice]]) -> lis
     return [(options[0][i], options[1][j]) for i, j in sorted(paired.items())]
 
 
-def main_choices(survey: GraphSurvey, choices: list[Choice]) -> list[Choice]:
+def main_choices(survey: GraphSurvey, choices: list[ClassChoice]) -> list[ClassChoice]:
     """Without the classes that only give detail, such as people's addresses, or a file's note on itself."""
     if len(choices) == 1:
         return choices
     several = [choice for choice in choices if len(choice.ids) > 1 or len(choices[0].ids) <= 10]
     edges = survey.triples.filter(~pl.col("literal"))
 
-    def is_detail(choice: Choice) -> bool:
+    def is_detail(choice: ClassChoice) -> bool:
         own = choice.ids.implode()
         pointed_at = edges.filter(pl.col("object").is_in(own), ~pl.col("subject").is_in(own))["object"]
         return pointed_at.n_unique() >= MENTIONED * len(choice.ids)
@@ -89,7 +89,7 @@ def main_choices(survey: GraphSurvey, choices: list[Choice]) -> list[Choice]:
     return [choice for choice in several if not is_detail(choice)] or several
 
 
-def _same_class(surveys: list[GraphSurvey], source: Choice, target: Choice) -> bool:
+def _same_class(surveys: list[GraphSurvey], source: ClassChoice, target: ClassChoice) -> bool:
     if source.family or target.family:
         return source.family == target.family
     names = [{local_name(iri).casefold() for iri in choice.classes} for choice in (source, target)]
@@ -97,16 +97,16 @@ def _same_class(surveys: list[GraphSurvey], source: Choice, target: Choice) -> b
     return bool(names[0] & names[1]) or any(related)
 
 
-def _literals(survey: GraphSurvey, choice: Choice) -> pl.Series:
+def _literals(survey: GraphSurvey, choice: ClassChoice) -> pl.Series:
     own = survey.triples.filter("literal", pl.col("subject").is_in(choice.ids.implode()))
     return own["object"].str.to_lowercase().str.replace_all(r"\W", "").unique()
 
 
-def _size(survey: GraphSurvey, choice: Choice) -> int:
+def _size(survey: GraphSurvey, choice: ClassChoice) -> int:
     return max(len(choice.ids), *(survey.counts.get(iri, 0) for iri in choice.classes))
 
 
-def _ambiguous(surveys: list[GraphSurvey], choices: list[tuple[Choice, ...]]) -> KgstemError:
+def _ambiguous(surveys: list[GraphSurvey], choices: list[tuple[ClassChoice, ...]]) -> KgstemError:
     lines = []
     for group in choices:
         names = (

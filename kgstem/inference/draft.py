@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
-from kgstem.inference.classes import Choice
+from kgstem.inference.classes import ClassChoice
 from kgstem.inference.fields import Proposal
-from kgstem.inference.profiles import Profile
+from kgstem.inference.profiles import PathProfile
 from kgstem.inference.survey import GraphSurvey, Survey, TableSurvey
 from kgstem.mapping import Mapping, Side, load_mapping, parse_mapping
 from kgstem.mapping.load import VERSION
@@ -15,7 +15,7 @@ from kgstem.mapping.names import compact, local_name
 from kgstem.vocabulary import PREFIXES
 
 
-class Names:
+class PathNames:
     """Short names for IRIs, with a prefix made up for a namespace that has none."""
 
     def __init__(self, surveys: list[Survey]) -> None:
@@ -48,7 +48,7 @@ class Names:
 @dataclass(frozen=True)
 class Draft:
     surveys: list[Survey]
-    choices: list[Choice | None]
+    choices: list[ClassChoice | None]
     """None for a table."""
     built_in: str | None = None
     fields: list[Proposal] = field(default_factory=list)
@@ -68,7 +68,7 @@ class Draft:
         return replace(built_in, classes=choice.classes) if choice and not choice.family else built_in
 
     def yaml(self) -> str:
-        names = Names(self.surveys)
+        names = PathNames(self.surveys)
         source = self._selection(0, names) + self._fields(0, names)
         target = []
         if len(self.surveys) == 2:
@@ -89,7 +89,7 @@ class Draft:
 
     def summary(self) -> list[str]:
         """What was chosen, for the user."""
-        names = Names(self.surveys)
+        names = PathNames(self.surveys)
         read = " and ".join(dict.fromkeys(self._entities(side, names) for side in range(len(self.surveys))))
         if self.built_in:
             return [f"No mapping given. Using -m {self.built_in} for {read}."]
@@ -101,14 +101,14 @@ class Draft:
             lines += [f"Keys in {survey.name}: {show_keys(keys, names)}."] * bool(keys)
         return [*lines, "`kgstem inspect` with -o writes this mapping for you to edit."]
 
-    def _entities(self, side: int, names: Names) -> str:
+    def _entities(self, side: int, names: PathNames) -> str:
         survey, choice = self.surveys[side], self.choices[side]
         if isinstance(survey, TableSurvey):
             return f"the rows of {survey.name} (ids from `{survey.id_column}`)"
         classes = [names.iri(iri) for iri in choice.classes if ":" in iri] if choice else []
         return ", ".join(classes[:4]) + ", …" * (len(classes) > 4) or f"every subject of {survey.name}"
 
-    def _selection(self, side: int, names: Names) -> list[str]:
+    def _selection(self, side: int, names: PathNames) -> list[str]:
         survey, choice = self.surveys[side], self.choices[side]
         if isinstance(survey, TableSurvey):
             return [f"id: {_scalar(survey.id_column)}"]
@@ -117,7 +117,7 @@ class Draft:
         classes = [_scalar(names.iri(iri)) for iri in (choice.classes if choice else ()) if ":" in iri]
         return [f"class: {classes[0]}" if len(classes) == 1 else f"class: [{', '.join(classes)}]"]
 
-    def _fields(self, side: int, names: Names) -> list[str]:
+    def _fields(self, side: int, names: PathNames) -> list[str]:
         if self.built_in:
             return []
         lines = ["fields:"]
@@ -137,7 +137,7 @@ class Draft:
         ]
         return lines if side else lines + rest
 
-    def _place(self, side: int, profiles: tuple[Profile, ...], names: Names) -> list[str]:
+    def _place(self, side: int, profiles: tuple[PathProfile, ...], names: PathNames) -> list[str]:
         if isinstance(self.surveys[side], TableSurvey):
             keys = ("lat_column", "lon_column") if len(profiles) == 2 else ("columns",)
             return [f"{key}: {_scalar(p.path)}" for key, p in zip(keys, profiles, strict=True)]
@@ -145,7 +145,7 @@ class Draft:
         return [f"{key}: {_scalar(names.path(p.path))}" for key, p in zip(keys, profiles, strict=True)]
 
 
-def show_keys(keys: list[tuple[str, ...]], names: Names) -> str:
+def show_keys(keys: list[tuple[str, ...]], names: PathNames) -> str:
     return "; ".join(" with ".join(map(names.path, key)) for key in keys[:5])
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from kgstem import progress, sources
 from kgstem.errors import KgstemError
-from kgstem.inference.classes import Choice, choose_classes
+from kgstem.inference.classes import ClassChoice, choose_classes
 from kgstem.inference.draft import Draft
 from kgstem.inference.fields import propose_fields
 from kgstem.inference.profiles import find_keys, profile_paths
 from kgstem.inference.recognition import recognise_graph, recognise_table
-from kgstem.inference.survey import GraphSurvey, Sample, Survey, TableSurvey, glimpse, survey
+from kgstem.inference.survey import GraphSurvey, SourceSample, Survey, TableSurvey, glimpse, survey
 from kgstem.mapping import Mapping, parse_mapping
 from kgstem.options import ReadOptions
 
@@ -35,12 +35,12 @@ def infer_mapping(given: list[Any], options: ReadOptions) -> Mapping:
     return draft.mapping()
 
 
-def choose(surveys: list[Survey]) -> list[Choice | None]:
+def choose(surveys: list[Survey]) -> list[ClassChoice | None]:
     chosen = iter(choose_classes([own for own in surveys if isinstance(own, GraphSurvey)]))
     return [next(chosen) if isinstance(own, GraphSurvey) else None for own in surveys]
 
 
-def draft_mapping(surveys: list[Survey], choices: list[Choice | None]) -> Draft:
+def draft_mapping(surveys: list[Survey], choices: list[ClassChoice | None]) -> Draft:
     if built_in := _recognise(surveys, choices):
         return Draft(surveys, choices, built_in)
     samples = [sample_of(own, choice) for own, choice in zip(surveys, choices, strict=True)]
@@ -54,11 +54,11 @@ def draft_mapping(surveys: list[Survey], choices: list[Choice | None]) -> Draft:
     return Draft(surveys, choices, None, [] if classless else propose_fields(surveys, samples, profiles), keys)
 
 
-def sample_of(own: Survey, choice: Choice | None) -> Sample:
+def sample_of(own: Survey, choice: ClassChoice | None) -> SourceSample:
     return own.sample() if isinstance(own, TableSurvey) else own.sample(choice.classes if choice else ())
 
 
-def _recognise(surveys: list[Survey], choices: list[Choice | None]) -> str | None:
+def _recognise(surveys: list[Survey], choices: list[ClassChoice | None]) -> str | None:
     found = {
         recognise_table(own) if isinstance(own, TableSurvey) else recognise_graph(own, choice.classes if choice else ())
         for own, choice in zip(surveys, choices, strict=True)

@@ -5,10 +5,10 @@ from itertools import product
 
 import polars as pl
 
-from kgstem.inference.profiles import Profile
-from kgstem.inference.survey import GraphSurvey, Sample, Survey
+from kgstem.inference.profiles import PathProfile
+from kgstem.inference.survey import GraphSurvey, SourceSample, Survey
 from kgstem.mapping.paths import parse_path, predicates_of, steps_of, to_sparql
-from kgstem.sources.table_ids import column_key
+from kgstem.sources.tables.ids import column_key
 
 MAX_FIELDS = 12
 MIN_COVERAGE = 0.2
@@ -22,17 +22,19 @@ _WORDED = ("address", "name", "category", "text")
 class Proposal:
     name: str
     kind: str
-    sides: tuple[tuple[Profile, ...], ...]
+    sides: tuple[tuple[PathProfile, ...], ...]
     """For each source a path, or a latitude and a longitude."""
 
 
-def propose_fields(surveys: list[Survey], samples: list[Sample], profiles: list[list[Profile]]) -> list[Proposal]:
+def propose_fields(
+    surveys: list[Survey], samples: list[SourceSample], profiles: list[list[PathProfile]]
+) -> list[Proposal]:
     usable = [
         {p.path: p for p in _without_copies(sample, [p for p in own if _usable(p, len(sample.ids))])}
         for own, sample in zip(profiles, samples, strict=True)
     ]
     groups = [(p,) for p in usable[0].values()] if len(surveys) == 1 else _paired(surveys, samples, usable)
-    found: list[tuple[str, tuple[tuple[Profile, ...], ...]]] = [
+    found: list[tuple[str, tuple[tuple[PathProfile, ...], ...]]] = [
         (_common_kind(group), tuple((p,) for p in group)) for group in groups[:MAX_FIELDS]
     ]
     points = [_point(own) for own in profiles]
@@ -44,7 +46,7 @@ def propose_fields(surveys: list[Survey], samples: list[Sample], profiles: list[
     return proposals
 
 
-def _usable(profile: Profile, entities: int) -> bool:
+def _usable(profile: PathProfile, entities: int) -> bool:
     """A step backwards from any node but the entity could lead through a hub."""
     constant = round(profile.coverage * profile.distinctness * entities) <= 1 < round(profile.coverage * entities)
     readable = profile.kind not in ("entity", "iri", "geo", *_AXES) and "/^<" not in profile.path
@@ -52,8 +54,8 @@ def _usable(profile: Profile, entities: int) -> bool:
 
 
 def _paired(
-    surveys: list[Survey], samples: list[Sample], usable: list[dict[str, Profile]]
-) -> list[tuple[Profile, ...]]:
+    surveys: list[Survey], samples: list[SourceSample], usable: list[dict[str, PathProfile]]
+) -> list[tuple[PathProfile, ...]]:
     """Each path once: those that an ontology equates, that agree in similar pairs, share a name or look alike."""
     from kgstem.matching.selftaught import Described, guess_channels
 
@@ -72,7 +74,7 @@ def _paired(
     return [(source[p], target[paired[p]]) for p in source if p in paired]
 
 
-def _equated(surveys: list[Survey], usable: list[dict[str, Profile]]) -> list[tuple[str, str]]:
+def _equated(surveys: list[Survey], usable: list[dict[str, PathProfile]]) -> list[tuple[str, str]]:
     graphs = [survey for survey in surveys if isinstance(survey, GraphSurvey)]
     if len(graphs) < 2:
         return []
@@ -87,7 +89,7 @@ def _equated(surveys: list[Survey], usable: list[dict[str, Profile]]) -> list[tu
     return [(p, q) for p in usable[0] for same in [equivalents(last(p))] for q, iri in targets.items() if iri in same]
 
 
-def _alike(samples: list[Sample], usable: list[dict[str, Profile]]) -> list[tuple[str, str]]:
+def _alike(samples: list[SourceSample], usable: list[dict[str, PathProfile]]) -> list[tuple[str, str]]:
     """Paths of one kind with similar words in their names or values: a clue where few entities are in both sources."""
     source, target = (_word_shares(sample) for sample in samples)
     cosines = source.join(target, on="word").group_by("path", "path_right")
@@ -101,27 +103,27 @@ def _alike(samples: list[Sample], usable: list[dict[str, Profile]]) -> list[tupl
     return [(p, q) for _, p, q in sorted(scored)]
 
 
-def _word_shares(sample: Sample) -> pl.DataFrame:
+def _word_shares(sample: SourceSample) -> pl.DataFrame:
     """For each path, its words' counts as a vector of length 1."""
     words = sample.values.select("path", word=pl.col("value").str.to_lowercase().str.extract_all(r"\pL{2,}"))
     counts = words.explode("word").drop_nulls().group_by("path", "word").len()
     return counts.select("path", "word", share=(pl.col("len") / pl.col("len").sum().over("path")).sqrt())
 
 
-def _without_copies(sample: Sample, profiles: list[Profile]) -> list[Profile]:
+def _without_copies(sample: SourceSample, profiles: list[PathProfile]) -> list[PathProfile]:
     """Without the paths that mostly repeat a more telling one, as a mailing address does a business address."""
     values = sample.values.filter(pl.col("path").is_in([profile.path for profile in profiles]))
     values = values.with_columns(pl.col("value").str.strip_chars(), size=pl.len().over("path"))
     same = values.join(values, on=["row", "value"]).group_by("path", "path_right", "size").len()
     copies = set(same.filter(pl.col("len") >= 0.7 * pl.col("size")).select("path", "path_right").rows())
-    kept: list[Profile] = []
+    kept: list[PathProfile] = []
     for profile in profiles:
         if not any((profile.path, earlier.path) in copies for earlier in kept):
             kept.append(profile)
     return kept
 
 
-def _common_kind(group: tuple[Profile, ...]) -> str:
+def _common_kind(group: tuple[PathProfile, ...]) -> str:
     """Where the sides differ, a kind that reads both. Beside dates, bare digits are years or dates too."""
     kinds = {profile.kind for profile in group}
     if "time" in kinds and kinds <= {"time", "number", "identifier"}:
@@ -129,7 +131,7 @@ def _common_kind(group: tuple[Profile, ...]) -> str:
     return kinds.pop() if len(kinds) == 1 else next((kind for kind in _WORDED if kind in kinds), "name")
 
 
-def _point(profiles: list[Profile]) -> tuple[Profile, ...]:
+def _point(profiles: list[PathProfile]) -> tuple[PathProfile, ...]:
     """The coordinates of the entities themselves, which most have and few share."""
     first = {p.kind: p for p in reversed(profiles) if p.coverage >= 0.5 and p.distinctness >= 0.5 and "^" not in p.path}
     if all(axis in first for axis in _AXES):
@@ -138,7 +140,7 @@ def _point(profiles: list[Profile]) -> tuple[Profile, ...]:
 
 
 def _free_name(
-    kind: str, sides: tuple[tuple[Profile, ...], ...], profiles: list[list[Profile]], proposals: list[Proposal]
+    kind: str, sides: tuple[tuple[PathProfile, ...], ...], profiles: list[list[PathProfile]], proposals: list[Proposal]
 ) -> str:
     """In a table a field also reads the column of its own name, so no other column's name will do."""
     words = sides[0][0].words

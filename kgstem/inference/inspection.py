@@ -5,10 +5,10 @@ from typing import Any
 
 from kgstem import files
 from kgstem.errors import KgstemError
-from kgstem.inference.classes import Choice, list_choices, main_choices, pair_classes
-from kgstem.inference.draft import Names, shorten, show_keys
+from kgstem.inference.classes import ClassChoice, list_choices, main_choices, pair_classes
+from kgstem.inference.draft import PathNames, shorten, show_keys
 from kgstem.inference.drafting import choose, draft_mapping, sample_of
-from kgstem.inference.profiles import Profile, find_keys, profile_paths
+from kgstem.inference.profiles import PathProfile, find_keys, profile_paths
 from kgstem.inference.survey import GraphSurvey, Survey
 
 SHOWN_CLASSES = 25
@@ -22,7 +22,7 @@ class Group:
 
     classes: list[str]
     sampled: int
-    paths: list[Profile]
+    paths: list[PathProfile]
     keys: list[tuple[str, ...]]
 
 
@@ -37,7 +37,7 @@ class Inspection:
     """Prints as a report. `mapping` is the suggested mapping's YAML."""
 
     def __init__(self, surveys: list[Survey]) -> None:
-        self._names = Names(surveys)
+        self._names = PathNames(surveys)
         self.question = ""
         """Where the class is ambiguous, the choices. The mapping is then for the first."""
         try:
@@ -79,7 +79,7 @@ class Inspection:
         return "\n".join(lines)
 
 
-def _largest(surveys: list[Survey], error: KgstemError) -> list[Choice | None]:
+def _largest(surveys: list[Survey], error: KgstemError) -> list[ClassChoice | None]:
     graphs = [survey for survey in surveys if isinstance(survey, GraphSurvey)]
     options = [list_choices(survey) for survey in graphs]
     if not all(options):
@@ -90,7 +90,7 @@ def _largest(surveys: list[Survey], error: KgstemError) -> list[Choice | None]:
     return [next(first) if isinstance(survey, GraphSurvey) else None for survey in surveys]
 
 
-def _findings(survey: Survey, chosen: Choice | None) -> SourceFindings:
+def _findings(survey: Survey, chosen: ClassChoice | None) -> SourceFindings:
     counts, choices = {}, [chosen]
     if isinstance(survey, GraphSurvey) and chosen:
         counts = survey.counts

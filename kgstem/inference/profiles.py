@@ -6,7 +6,7 @@ from itertools import combinations
 
 import polars as pl
 
-from kgstem.inference.survey import Sample
+from kgstem.inference.survey import SourceSample
 from kgstem.mapping.names import local_name
 from kgstem.sources.description import IRI, REFERENCE
 
@@ -30,7 +30,7 @@ _PATTERNS = {
 
 
 @dataclass(frozen=True)
-class Profile:
+class PathProfile:
     path: str
     """In SPARQL syntax with full IRIs, or a column's name."""
     coverage: float
@@ -47,7 +47,7 @@ class Profile:
         return [re.sub(r"^([a-z]\d+i?_)?((has|is)_)?", "", name) for name in snake]
 
 
-def profile_paths(sample: Sample) -> list[Profile]:
+def profile_paths(sample: SourceSample) -> list[PathProfile]:
     """The most telling first."""
     value = pl.col("value").str.strip_chars()
     summary = sample.values.group_by("path").agg(
@@ -60,13 +60,13 @@ def profile_paths(sample: Sample) -> list[Profile]:
         example=value.sort_by(value.str.len_chars(), value).get(pl.len() // 2),
     )
     profiles = [
-        Profile(row["path"], row["coverage"], row["distinctness"], _kind(row), row["example"])
+        PathProfile(row["path"], row["coverage"], row["distinctness"], _kind(row), row["example"])
         for row in summary.iter_rows(named=True)
     ]
     return sorted(profiles, key=lambda profile: (-profile.coverage * profile.distinctness, profile.path))
 
 
-def find_keys(sample: Sample, profiles: list[Profile]) -> list[tuple[str, ...]]:
+def find_keys(sample: SourceSample, profiles: list[PathProfile]) -> list[tuple[str, ...]]:
     """Paths, or else pairs of paths, that nearly every entity has and nearly no two share."""
     usable = [p for p in profiles if p.coverage >= KEY_COVERAGE and p.kind not in ("entity", "text")]
     single: list[tuple[str, ...]] = [(p.path,) for p in usable if p.distinctness >= KEY_DISTINCTNESS]

@@ -8,8 +8,8 @@ import polars as pl
 from kgstem.inference.survey import GraphSurvey, TableSurvey
 from kgstem.mapping import Side, load_mapping
 from kgstem.mapping.paths import predicates_of
-from kgstem.sources.table_ids import find_columns
-from kgstem.sources.table_records import axes_of, columns_of
+from kgstem.sources.tables.ids import find_columns
+from kgstem.sources.tables.records import axes_of, columns_of
 from kgstem.sources.traversal import last_steps
 from kgstem.vocabulary import TYPE
 

@@ -17,12 +17,12 @@ from kgstem.mapping.names import compact, expand_class
 from kgstem.options import ReadOptions
 from kgstem.sources.classes import no_entities, resolve_classes
 from kgstem.sources.description import gather
-from kgstem.sources.ntriples import TRIPLES
+from kgstem.sources.files.ntriples import TRIPLES
 from kgstem.sources.ontology import load_ontology
 from kgstem.sources.records import DESCRIPTION_VALUES
 from kgstem.sources.selection import apply_options, listed
-from kgstem.sources.table_ids import column_key, find_id_column
-from kgstem.sources.tables import Table, as_text
+from kgstem.sources.tables.ids import column_key, find_id_column
+from kgstem.sources.tables.loading import Table, as_text
 from kgstem.vocabulary import PREFIXES, TYPE
 
 DEPTH = 4
@@ -36,7 +36,7 @@ _SCHEMA_NAMESPACES = [PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "sh"
 
 
 @dataclass(frozen=True)
-class Sample:
+class SourceSample:
     ids: pl.Series
     values: pl.DataFrame
     """DESCRIPTION_VALUES."""
@@ -58,7 +58,7 @@ class TableSurvey:
                 raise
             return min(codes, key=lambda name: not column_key(name).endswith("id"))
 
-    def sample(self) -> Sample:
+    def sample(self) -> SourceSample:
         frame = self.table.frame
         rows = frame[as_text(frame[self.id_column]).hash().arg_sort().head(SAMPLE)]
         parts = [DESCRIPTION_VALUES.to_frame()]
@@ -66,7 +66,7 @@ class TableSurvey:
             cells = as_text(column).alias("value").to_frame().with_row_index("row")
             cells = cells.explode("value") if cells["value"].dtype == pl.List else cells
             parts.append(cells.select("row", path=pl.lit(column.name), value="value"))
-        return Sample(rows[self.id_column], pl.concat(parts).filter(pl.col("value").str.strip_chars() != ""))
+        return SourceSample(rows[self.id_column], pl.concat(parts).filter(pl.col("value").str.strip_chars() != ""))
 
 
 class GraphSurvey:
@@ -112,10 +112,10 @@ class GraphSurvey:
         found = self.types.filter(pl.col("iri").is_in(wide))["entity"] if classes else self.triples["subject"]
         return found.filter(~found.str.starts_with("_:")).unique().sort()
 
-    def sample(self, classes: Sequence[str]) -> Sample:
+    def sample(self, classes: Sequence[str]) -> SourceSample:
         everyone = self.instances(classes)
         if len(everyone) <= SAMPLE:
-            return Sample(everyone, gather(self.triples, everyone, DEPTH))
+            return SourceSample(everyone, gather(self.triples, everyone, DEPTH))
         ids = everyone.gather(everyone.hash().arg_sort().head(SAMPLE)).sort()
         others = everyone.filter(~everyone.is_in(ids.implode())).implode()
         triples = self.triples.filter(~pl.col("subject").is_in(others), ~pl.col("object").is_in(others))
@@ -123,7 +123,7 @@ class GraphSurvey:
         for _ in range(DEPTH - 1):
             steps = triples.filter(pl.col("subject").is_in(near.implode()), ~pl.col("literal"))
             near = pl.concat([near, steps["object"]]).unique()
-        return Sample(ids, gather(triples.filter(pl.col("subject").is_in(near.implode())), ids, DEPTH))
+        return SourceSample(ids, gather(triples.filter(pl.col("subject").is_in(near.implode())), ids, DEPTH))
 
 
 Survey = TableSurvey | GraphSurvey
@@ -151,7 +151,7 @@ def glimpse(source: Any, options: ReadOptions) -> GraphSurvey | None:
 
 
 def _survey_store(opened: sources.OpenSource, options: ReadOptions) -> GraphSurvey:
-    from kgstem.sources.store import class_counts, sample_triples
+    from kgstem.sources.stores.reading import class_counts, sample_triples
 
     store = opened.source if isinstance(opened.source, sparql.Store) else sparql.open_store(opened.source)
     counts = class_counts(store, options)

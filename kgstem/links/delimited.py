@@ -22,7 +22,7 @@ _FORMULA = r"'*[=+\-@\t\r]"
 
 
 @dataclass(frozen=True)
-class Table:
+class DelimitedTable:
     frame: pl.DataFrame
     """Trimmed strings, null where a cell is empty. Empty rows are left out."""
     lines: pl.Series
@@ -30,7 +30,7 @@ class Table:
     separator: str
 
 
-def read_table(path: FilePath) -> Table:
+def read_table(path: FilePath) -> DelimitedTable:
     """The rows under the header, which may come after a title. Columns have the header's names, made distinct."""
     grid, sample = _parse(read_text(path), path)
     if not sample or grid.frame.is_empty():
@@ -52,10 +52,10 @@ def read_table(path: FilePath) -> Table:
     names = dict(zip(frame.columns, _distinct_names(header), strict=False))
     used = [column for column in names if column in named or frame[column].null_count() < frame.height]
     frame = frame.select(pl.col(column).alias(names[column]) for column in used)
-    return Table(frame.filter(kept.to_series()), lines.filter(kept.to_series()), grid.separator)
+    return DelimitedTable(frame.filter(kept.to_series()), lines.filter(kept.to_series()), grid.separator)
 
 
-def parse_grid(text: str, path: FilePath) -> Table:
+def parse_grid(text: str, path: FilePath) -> DelimitedTable:
     """Every row, for files that may have no header. Columns are called 0, 1, 2 and so on."""
     return _parse(text, path)[0]
 
@@ -71,7 +71,7 @@ def restore(cell: pl.Expr) -> pl.Expr:
     return pl.when(cell.str.contains(f"^'{_FORMULA}")).then(cell.str.slice(1)).otherwise(cell).name.keep()
 
 
-def _parse(text: str, path: FilePath) -> tuple[Table, list[list[str]]]:
+def _parse(text: str, path: FilePath) -> tuple[DelimitedTable, list[list[str]]]:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
@@ -90,7 +90,7 @@ def _parse(text: str, path: FilePath) -> tuple[Table, list[list[str]]]:
     trimmed = pl.all().str.strip_chars()
     frame = frame.select(pl.when(trimmed != "").then(trimmed))
     filled = frame.select(_any_filled(frame.columns)).to_series()
-    return Table(frame.filter(filled), lines.filter(filled), separator), samples[separator]
+    return DelimitedTable(frame.filter(filled), lines.filter(filled), separator), samples[separator]
 
 
 def _unwrap_rows(frame: pl.DataFrame, width: int, separator: str) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 
 from kgstem.errors import KgstemError
 from kgstem.mapping.bbox import parse_bbox
-from kgstem.mapping.document import Document, Location
+from kgstem.mapping.document import Location, YamlDocument
 from kgstem.mapping.model import Field, Mapping, Side
 from kgstem.mapping.names import expand, expand_class, suggest
 from kgstem.mapping.paths import Predicate, PropertyPath, any_of, parse_path
@@ -19,7 +19,7 @@ _PATHS = ("path", "lat", "lon")
 
 
 class Builder:
-    def __init__(self, document: Document, choices: Choices, prefixes: dict[str, str]) -> None:
+    def __init__(self, document: YamlDocument, choices: Choices, prefixes: dict[str, str]) -> None:
         self.document = document
         self.choices = choices
         self.prefixes = prefixes | PREFIXES

@@ -13,7 +13,7 @@ MAX_NODES = 100_000
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-class Document:
+class YamlDocument:
     """Every scalar is text, so that the postcode 01504 and the country NO stay what they are."""
 
     def __init__(self, text: str, origin: str | None) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.mapping.build import Builder, Choices
-from kgstem.mapping.document import Document
+from kgstem.mapping.document import YamlDocument
 from kgstem.mapping.model import Mapping
 from kgstem.mapping.names import suggest
 
@@ -33,7 +33,7 @@ def load_mapping(mapping: MappingLike, choices: Choices | None = None, prefixes:
     if mapping in built_in:
         # Ours are checked by the tests, which spares each run the import of pydantic.
         text = files.read_text(built_in[str(mapping)])
-        return _build(Document(text, str(mapping)), str(mapping), text, choices, prefixes)
+        return _build(YamlDocument(text, str(mapping)), str(mapping), text, choices, prefixes)
     if not Path(mapping).exists():
         advice = suggest(str(mapping), built_in)
         raise KgstemError(f"No mapping `{mapping}`.{advice} Give a YAML file or one of: {', '.join(built_in)}.")
@@ -46,7 +46,7 @@ def parse_mapping(
     """A mapping from its YAML. `origin` is the file that messages name."""
     from kgstem.mapping.schema import check_shape
 
-    document = Document(text, origin)
+    document = YamlDocument(text, origin)
     version = str(document.content.get("version", VERSION))
     if version.isdecimal() and int(version) > VERSION:
         raise KgstemError(f"{origin or 'The mapping'} has version {version}; this kgstem reads {VERSION}. Upgrade it.")
@@ -54,7 +54,7 @@ def parse_mapping(
     return _build(document, Path(origin or "mapping").stem, text, choices, prefixes)
 
 
-def _build(document: Document, name: str, text: str, choices: Choices | None, prefixes: Prefixes) -> Mapping:
+def _build(document: YamlDocument, name: str, text: str, choices: Choices | None, prefixes: Prefixes) -> Mapping:
     parent = None
     if (extended := document.content.get("extends")) in _built_in():
         parent = load_mapping(extended)

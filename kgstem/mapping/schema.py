@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from kgstem.mapping.document import Document, Location
+from kgstem.mapping.document import Location, YamlDocument
 from kgstem.mapping.names import suggest
 
 Texts = Annotated[list[str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
@@ -62,7 +62,7 @@ _EXPECTED = {
 }
 
 
-def check_shape(document: Document) -> None:
+def check_shape(document: YamlDocument) -> None:
     """Report unknown keys and values of the wrong type, and remove them so that the rest can be checked."""
     try:
         _Mapping.model_validate(document.content)

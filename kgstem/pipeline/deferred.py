@@ -9,7 +9,7 @@ from kgstem.errors import KgstemError
 from kgstem.fields.entities import Column
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.settings import Settings
-from kgstem.sources.rdf_files import rdf_files
+from kgstem.sources.files.rdf_files import rdf_files
 
 Stamps = list[tuple[int, int]]
 """The size of each file of a source, and when it was written."""

@@ -16,9 +16,9 @@ from kgstem.options import ReadOptions
 from kgstem.reconciliation.messages import Query
 from kgstem.sources import Records
 from kgstem.sources.records import DESCRIPTION_VALUES, GEO_VALUES, VALUES
-from kgstem.sources.table_ids import column_key
-from kgstem.sources.table_records import columns_of
-from kgstem.sources.tables import Table
+from kgstem.sources.tables.ids import column_key
+from kgstem.sources.tables.loading import Table
+from kgstem.sources.tables.records import columns_of
 from kgstem.sources.traversal import last_steps
 
 _AMBIGUOUS = {"time": re.compile(r"(?<![\d:])(?<!\d-)\d\d? ?[/. -] ?\d\d? ?[/. -] ?\d"), "number": re.compile("[.,]")}
@@ -27,7 +27,7 @@ _SCHEMAS = {"geo": GEO_VALUES, "description": DESCRIPTION_VALUES}
 
 
 @dataclass
-class Question:
+class ParsedQuery:
     values: dict[str, list[dict[str, str]]] = field(default_factory=dict)
     """By field, its lines as a source would give them."""
     understood: bool = True
@@ -44,8 +44,8 @@ class Questions:
         self.ambiguous = _AMBIGUOUS | ({"time": None} if "date_order" in options else {})
         self.meaning = lru_cache(1000)(self._meaning)
 
-    def read(self, query: Query) -> Question:
-        question = Question({self.name_field: [{"value": query.query}]} if query.query.strip() else {})
+    def read(self, query: Query) -> ParsedQuery:
+        question = ParsedQuery({self.name_field: [{"value": query.query}]} if query.query.strip() else {})
         axes: dict[str, dict[str, list[str]]] = {}
         for given in query.properties:
             texts = [text for text in map(str.strip, given.v) if text]
@@ -61,12 +61,12 @@ class Questions:
             question.values.setdefault(name, []).extend({"lat": lat, "lon": lon} for lat, lon in points)
         return question
 
-    def parse(self, questions: list[Question]) -> Entities:
+    def parse(self, questions: list[ParsedQuery]) -> Entities:
         """A value such as 01/02/2024 or 1,250 is read by its neighbours, so a question that has one is parsed alone."""
         groups = groupby(enumerate(questions), lambda each: each[0] if self._is_ambiguous(each[1]) else -1)
         return Entities.concat([self._parse([question for _, question in group]) for _, group in groups])
 
-    def _is_ambiguous(self, question: Question) -> bool:
+    def _is_ambiguous(self, question: ParsedQuery) -> bool:
         return any(
             pattern.search(line["value"])
             for name, lines in question.values.items()
@@ -74,7 +74,7 @@ class Questions:
             for line in lines
         )
 
-    def _parse(self, questions: list[Question]) -> Entities:
+    def _parse(self, questions: list[ParsedQuery]) -> Entities:
         values = {
             name: pl.DataFrame(
                 [{"row": row, **line} for row, asked in enumerate(questions) for line in asked.values.get(name, [])],

@@ -17,7 +17,7 @@ MARGIN = 0.4
 
 
 @dataclass(frozen=True)
-class Cluster:
+class ShownCluster:
     size: int
     weakest: float
     """The score of its weakest link."""
@@ -25,15 +25,15 @@ class Cluster:
     """The first few."""
 
 
-def largest_and_weakest(run: Run, profiles: Profiles) -> tuple[list[Cluster], list[Cluster]]:
+def largest_and_weakest(run: Run, profiles: Profiles) -> tuple[list[ShownCluster], list[ShownCluster]]:
     cluster, links = run.resolution.cluster, run.resolution.links
     scores = pl.DataFrame({"cluster": cluster[links.left], "weakest": run.resolution.scores})
     scores = scores.group_by("cluster").min().sort("cluster")
     scores = scores.with_columns(size=np.bincount(cluster)[scores["cluster"].to_numpy()])
 
-    def first(*order: pl.Expr) -> list[Cluster]:
+    def first(*order: pl.Expr) -> list[ShownCluster]:
         return [
-            Cluster(size, weakest, profiles.of(np.flatnonzero(cluster == number)[:MEMBERS]))
+            ShownCluster(size, weakest, profiles.of(np.flatnonzero(cluster == number)[:MEMBERS]))
             for number, weakest, size in scores.sort(order, maintain_order=True).head(CLUSTERS).rows()
         ]
 

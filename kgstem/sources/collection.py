@@ -9,8 +9,8 @@ from kgstem import progress
 from kgstem.mapping import Side
 from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, predicates_of
 from kgstem.options import ReadOptions
-from kgstem.sources.index import Index, Spelled, node_of
-from kgstem.sources.ntriples import TRIPLES, copied
+from kgstem.sources.files.ntriples import TRIPLES, copied
+from kgstem.sources.index import Spelled, TripleIndex, node_of
 from kgstem.sources.ontology import AXIOM_PREDICATES, Ontology, given_axioms, is_axiom
 from kgstem.sources.selection import selected_graphs
 from kgstem.sources.traversal import last_steps
@@ -39,7 +39,7 @@ class _Findings:
     graphs: set[str]
 
 
-def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> tuple[Index, Ontology]:
+def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> tuple[TripleIndex, Ontology]:
     """One pass, and a second only if the first finds that it kept the wrong triples."""
     given = pl.concat([TRIPLES.to_frame().select(_TERMS), *given_axioms(options)])
     ontology = Ontology(given)
@@ -60,8 +60,8 @@ def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> t
     return index, ontology
 
 
-def _fill(stream: Stream, side: Side, ontology: Ontology, needs: _Needs, share: float) -> tuple[Index, _Findings]:
-    index = Index(needs.spelled, by_graph=bool(side.graphs))
+def _fill(stream: Stream, side: Side, ontology: Ontology, needs: _Needs, share: float) -> tuple[TripleIndex, _Findings]:
+    index = TripleIndex(needs.spelled, by_graph=bool(side.graphs))
     classes = pl.Series(list(ontology.subclasses(side.classes)), dtype=pl.String).implode()
     asides = [TRIPLES.to_frame()]
     graphs: set[str] = set()

@@ -11,7 +11,7 @@ from kgstem.options import ReadOptions
 from kgstem.sources import description
 from kgstem.sources.classes import ClassCounts, no_entities, only_blank_nodes, resolve_classes
 from kgstem.sources.collection import Stream, collect, field_paths
-from kgstem.sources.index import EDGES, Index, among, node_of
+from kgstem.sources.index import EDGES, TripleIndex, among, node_of
 from kgstem.sources.ontology import Ontology
 from kgstem.sources.points import pair_coordinates, point_paths
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
@@ -55,7 +55,7 @@ def _start(texts: pl.Series) -> pl.DataFrame:
     return texts.to_frame("value").with_row_index("row").select("row", node=node_of(value), value=value, literal=False)
 
 
-def _first_edges(index: Index, path: PropertyPath) -> pl.LazyFrame:
+def _first_edges(index: TripleIndex, path: PropertyPath) -> pl.LazyFrame:
     """Every edge with which the path can begin, with the `node` and `value` of the end at which it does."""
     tables = []
     for forwards in (True, False):
@@ -66,7 +66,7 @@ def _first_edges(index: Index, path: PropertyPath) -> pl.LazyFrame:
     return pl.concat(tables)
 
 
-def _instances(index: Index, side: Side, part: Part | None) -> pl.DataFrame:
+def _instances(index: TripleIndex, side: Side, part: Part | None) -> pl.DataFrame:
     typing = [option.iri if isinstance(option, Predicate) else "" for option in options_of(side.type_path)]
     if part and side.classes and all(typing) and all(field.kind != "description" for field in side.fields.values()):
         # Other parts' ids are never gathered, except one, to tell an empty part from an empty class.
@@ -85,13 +85,15 @@ def _instances(index: Index, side: Side, part: Part | None) -> pl.DataFrame:
     return found.unique("node").select("node", "value", literal=pl.repeat(False, pl.len()))
 
 
-def _class_counts(index: Index, side: Side) -> dict[str, int]:
+def _class_counts(index: TripleIndex, side: Side) -> dict[str, int]:
     classes = _first_edges(index, Inverse(side.type_path)).filter(~pl.col("value").str.starts_with("_:"))
     return dict(classes.group_by("value").len().collect(engine="streaming").rows())
 
 
 class _Extraction:
-    def __init__(self, index: Index, ontology: Ontology, side: Side, found: pl.DataFrame, part: Part | None) -> None:
+    def __init__(
+        self, index: TripleIndex, ontology: Ontology, side: Side, found: pl.DataFrame, part: Part | None
+    ) -> None:
         self.index, self.ontology, self.side = index, ontology, side
         for path, accepted in side.where:
             reached = Traversal(index, _start(found["value"])).follow(path)

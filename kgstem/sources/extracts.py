@@ -11,7 +11,7 @@ from kgstem.errors import KgstemError
 from kgstem.mapping import Side
 from kgstem.mapping.paths import to_sparql
 from kgstem.sources.records import DESCRIPTION_VALUES, GEO_VALUES, IRI_PAIRS, VALUES, Records
-from kgstem.sources.tables import from_parquet, is_parquet
+from kgstem.sources.tables.loading import from_parquet, is_parquet
 
 VERSION = 1
 _KEY = "kgstem.extract"

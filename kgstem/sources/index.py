@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from kgstem.errors import KgstemError
-from kgstem.sources.ntriples import copied
+from kgstem.sources.files.ntriples import copied
 
 BASE_BYTES = 32 << 20
 BYTES_PER_ENTITY = 1_000
@@ -37,7 +37,7 @@ class Spelled:
     objects: Collection[str | None]
 
 
-class Index:
+class TripleIndex:
     def __init__(self, spelled: Spelled, by_graph: bool) -> None:
         self.spelled = spelled
         self.by_graph = by_graph

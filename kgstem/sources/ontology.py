@@ -13,7 +13,7 @@ import polars as pl
 from kgstem.mapping import Side
 from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, any_of, substitute
 from kgstem.options import ReadOptions
-from kgstem.sources.rdf_files import stream_files
+from kgstem.sources.files.rdf_files import stream_files
 from kgstem.sources.records import IRI_PAIRS
 from kgstem.sources.selection import listed
 from kgstem.vocabulary import PREFIXES, TYPE

@@ -10,7 +10,7 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.options import ReadOptions
-from kgstem.sources.ntriples import TRIPLES
+from kgstem.sources.files.ntriples import TRIPLES
 from kgstem.vocabulary import IRI_PATTERN
 
 BATCH_TRIPLES = 100_000

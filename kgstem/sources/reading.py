@@ -14,13 +14,14 @@ from kgstem import files, sparql
 from kgstem.errors import KgstemError
 from kgstem.mapping import Side
 from kgstem.options import ReadOptions
-from kgstem.sources import extracts, rdflib_graphs, tables
+from kgstem.sources import extracts, rdflib_graphs
 from kgstem.sources.extraction import records_from_stream
-from kgstem.sources.ntriples import TRIPLES, copied
-from kgstem.sources.rdf_files import rdf_files, stream_files
+from kgstem.sources.files.ntriples import TRIPLES, copied
+from kgstem.sources.files.rdf_files import rdf_files, stream_files
 from kgstem.sources.records import Records
 from kgstem.sources.selection import Part, apply_options, in_part, selected_graphs, wanted_graphs, within_bbox
-from kgstem.sources.table_records import records_from_table
+from kgstem.sources.tables import loading as tables
+from kgstem.sources.tables.records import records_from_table
 from kgstem.sparql import ledger
 
 KEPT_TRIPLES = 500_000
@@ -139,7 +140,7 @@ def read_triples(
     options = options or {}
     opened = _opened(source, options, keep=False)
     if is_store(opened):
-        from kgstem.sources.store import read_store_triples
+        from kgstem.sources.stores.reading import read_store_triples
 
         return read_store_triples(_store(opened), options, predicates)
     if is_table(opened):
@@ -157,7 +158,7 @@ def read_triples(
 
 def _records(opened: OpenSource, side: Side, options: ReadOptions, part: Part | None) -> Records:
     if is_store(opened):
-        from kgstem.sources.store import read_store
+        from kgstem.sources.stores.reading import read_store
 
         records = read_store(_store(opened), side, options)
     elif header := _extract_header(opened):

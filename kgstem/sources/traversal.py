@@ -8,7 +8,7 @@ import polars as pl
 from kgstem.errors import KgstemError
 from kgstem.mapping.names import compact
 from kgstem.mapping.paths import Alternatives, AnyExcept, Chain, Inverse, Predicate, PropertyPath, Repeat
-from kgstem.sources.index import Index
+from kgstem.sources.index import TripleIndex
 from kgstem.sources.limits import MAX_PATH_ROUTES
 
 REACHED = pl.Schema({"row": pl.UInt32, "node": pl.UInt64, "value": pl.String, "literal": pl.Boolean})
@@ -20,7 +20,7 @@ Step = tuple[str | None, bool]
 class Traversal:
     """Follows paths from one set of nodes. Steps that several paths begin with are taken once."""
 
-    def __init__(self, index: Index, start: pl.DataFrame) -> None:
+    def __init__(self, index: TripleIndex, start: pl.DataFrame) -> None:
         self.index = index
         self.start = start
         self._first_steps: dict[tuple[frozenset[str], bool], pl.DataFrame] = {}

@@ -6,9 +6,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from kgstem import sources
-from kgstem.curation import categories as thesauri
-from kgstem.curation.terms import check_rdf_output, node_term, read_terms, write_triples
+from kgstem import sources, thesauri
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath, check_not_input
 from kgstem.links import Links, read_links, require_iris
@@ -18,6 +16,7 @@ from kgstem.mapping.names import compact, expand
 from kgstem.mapping.paths import any_of, parse_path
 from kgstem.options import ReadOptions
 from kgstem.pipeline.settings import CHOICES
+from kgstem.terms import check_rdf_output, node_term, read_terms, write_triples
 
 SHOWN = 20
 

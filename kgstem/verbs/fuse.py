@@ -8,11 +8,10 @@ from typing import Any, Unpack
 import polars as pl
 
 from kgstem import sources
-from kgstem.curation.fusing import graphs, tables
-from kgstem.curation.fusing.clusters import Request
-from kgstem.curation.terms import check_rdf_output
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath, check_not_input
+from kgstem.fusing import graphs, tables
+from kgstem.fusing.clusters import Request
 from kgstem.links import LinksLike, as_links
 from kgstem.links.model import PAIR
 from kgstem.links.triples import IDENTITY_PREDICATES
@@ -20,6 +19,7 @@ from kgstem.mapping import MappingLike, load_mapping
 from kgstem.options import ReadOptions
 from kgstem.pipeline.settings import CHOICES
 from kgstem.sources.selection import listed
+from kgstem.terms import check_rdf_output
 
 
 def fuse(

@@ -1,7 +1,7 @@
 """Convert a Duke or Silk configuration."""
 
-from kgstem.curation.importing import Conversion, convert
 from kgstem.files import FilePath, check_not_input
+from kgstem.importing import Conversion, convert
 
 
 def import_config(config: FilePath, output: FilePath | None = None, *, interlink: str | None = None) -> Conversion:

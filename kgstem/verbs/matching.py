@@ -6,8 +6,8 @@ from typing import Any
 from kgstem import sparql
 from kgstem.mapping import MappingLike
 from kgstem.options import MatchOptions
+from kgstem.pipeline.execution import execute_as_asked
 from kgstem.pipeline.settings import settle
-from kgstem.pipeline.ways import execute_as_asked
 from kgstem.verbs.linkset import LinkSet
 
 

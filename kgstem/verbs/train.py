@@ -6,10 +6,10 @@ from kgstem.files import check_not_input
 from kgstem.mapping import MappingLike
 from kgstem.matching.storage import SavedModel
 from kgstem.options import MatchOptions
+from kgstem.pipeline.cross_validation import CrossValidation, validate
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.scoring import block, score
 from kgstem.pipeline.settings import settle
-from kgstem.pipeline.validation import Validation, validate
 
 
 def train(
@@ -21,7 +21,7 @@ def train(
     cardinality: str = "n:m",
     folds: int = 4,
     **options: Unpack[MatchOptions],
-) -> Validation:
+) -> CrossValidation:
     """Learn from `gold`, write a model for the option `model`, and return its cross-validation, unless `folds=0`."""
     if options.get("gold") is None:
         raise KgstemError("Training needs labels. Give --gold FILE; `kgstem review` makes one.")

@@ -7,16 +7,16 @@ from typing import Any, Unpack
 import polars as pl
 
 from kgstem import files, progress, sources
-from kgstem.curation.terms import read_terms, term, usual_spelling
-from kgstem.curation.validation import Validation, columns, general
-from kgstem.curation.validation.data import Data
-from kgstem.curation.validation.report import group_causes
-from kgstem.curation.validation.shapes import Shapes
 from kgstem.errors import KgstemError
 from kgstem.mapping.names import compact
 from kgstem.options import ReadOptions
 from kgstem.sources.ontology import schema_org_subclasses, twins
 from kgstem.sources.selection import listed
+from kgstem.terms import read_terms, term, usual_spelling
+from kgstem.validation import Validation, columns, general
+from kgstem.validation.data import Data
+from kgstem.validation.report import group_causes
+from kgstem.validation.shapes import Shapes
 
 SLOW_TRIPLES = 200_000
 

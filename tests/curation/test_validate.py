@@ -4,12 +4,12 @@ import polars as pl
 import pytest
 
 import kgstem
-from kgstem.curation.terms import read_terms
-from kgstem.curation.validation import columns, general
-from kgstem.curation.validation.data import Data
-from kgstem.curation.validation.shapes import Shapes
 from kgstem.files import bundled
 from kgstem.links import Links, write_links
+from kgstem.terms import read_terms
+from kgstem.validation import columns, general
+from kgstem.validation.data import Data
+from kgstem.validation.shapes import Shapes
 
 GOOD = """
 :ok a dul:Place ; rdfs:label "Inn" ; geo:location [ geo:lat "43.7" ; geo:long -1.795e2 ] .

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kgstem.fields.statistics import Counts, Tallies
+from kgstem.fields.statistics import Tallies, TermCounts
 from kgstem.fields.time import Time
 from kgstem.mapping.model import Field
 
@@ -13,7 +13,7 @@ KIND = Time(Field("start", "time"))
 
 def compare(first, second, *others):
     lines = KIND.parse(pl.DataFrame({"value": [first, second, *others]}).with_row_index("row"), {})
-    counts = {name: Counts.tally(terms).repeated() for name, terms in KIND.terms(lines).items()}
+    counts = {name: TermCounts.tally(terms).repeated() for name, terms in KIND.terms(lines).items()}
     evidence = KIND.compare(lines[0], lines[1], Tallies(len(lines), counts))
     return {name: float(values[0]) for name, values in evidence.items()}
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat
 
 from kgstem import KgstemError, sources
-from kgstem.sources import syntaxes
-from kgstem.sources.ntriples import TRIPLES, split_lines
+from kgstem.sources.files import syntaxes
+from kgstem.sources.files.ntriples import TRIPLES, split_lines
 
 CAFE = (
     """:a a dul:Place; rdfs:label "Café \\"Ω\\"\\n北京"@fr, "Cafe"; geo:location [geo:lat "43.5"; geo:long "7.25"] ."""

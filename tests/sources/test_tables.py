@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from kgstem import KgstemError
-from kgstem.sources.tables import read_table
+from kgstem.sources.tables.loading import read_table
 
 EXPECTED = {"1": {"label": ["Café"], "geo": ["43.5 7.25"], "postcode": ["15219"]}, "2": {"label": ["Bar"]}}
 COLUMNS = {"id": [2, 1], "name": ["Bar", "Café"], "lat": [None, 43.5], "lng": [None, 7.25], "zip": [None, 15219.0]}

@@ -12,8 +12,9 @@ import kgstem
 from kgstem import KgstemError, sources
 from kgstem.links import Links
 from kgstem.mapping import load_mapping
-from kgstem.sources import store as store_source
-from kgstem.sources import store_neighbours, store_ontology
+from kgstem.sources.stores import neighbours as store_neighbours
+from kgstem.sources.stores import ontology as store_ontology
+from kgstem.sources.stores import reading as store_source
 from kgstem.sparql import open_store
 from kgstem.vocabulary import PREFIXES, SAME_AS, TYPE
 from tests.support.links import entity

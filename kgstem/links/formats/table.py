@@ -8,7 +8,7 @@ import polars as pl
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath, read_text
 from kgstem.links.columns import VERDICTS, find_layout, plain
-from kgstem.links.delimited import Table, defuse, parse_grid, restore
+from kgstem.links.delimited import DelimitedTable, defuse, parse_grid, restore
 from kgstem.links.model import PAIR, STATEMENTS, Links, check_version, conform
 from kgstem.vocabulary import SAME_AS
 
@@ -36,7 +36,7 @@ def read(path: FilePath) -> Links:
     return Links(conform(rows, STATEMENTS), predicates[0] if len(predicates) else SAME_AS)
 
 
-def read_rows(text: str, path: FilePath) -> tuple[pl.DataFrame, Table]:
+def read_rows(text: str, path: FilePath) -> tuple[pl.DataFrame, DelimitedTable]:
     """What each row says and its line, and the cells that this came from."""
     if found := re.match(rf'"?{VERSION_LINE}(\w+)', text):
         check_version(found[1], VERSION, path)

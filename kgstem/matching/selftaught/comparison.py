@@ -15,7 +15,7 @@ SPELLED_VALUES = 4
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PathComparison:
     places: np.ndarray
     """The pairs that have values on both paths. The other arrays are of these pairs."""
     alike: np.ndarray
@@ -41,7 +41,7 @@ class PathComparer:
         rarest = group_max(terms.tocoo().row, weights[terms.indices], terms.shape[0])
         return np.stack([terms @ weights, terms @ self.numbers, rarest])
 
-    def compare(self, a: np.ndarray, b: np.ndarray) -> Comparison:
+    def compare(self, a: np.ndarray, b: np.ndarray) -> PathComparison:
         places = np.flatnonzero((self.source_totals[0, a] > 0) & (self.target_totals[0, b] > 0))
         a, b = a[places], b[places]
         mass, numbers, rarity = np.stack([self.source_totals[:, a], self.target_totals[:, b]], axis=1)
@@ -52,7 +52,7 @@ class PathComparer:
         contained = np.maximum(shared / mass.min(axis=0), spelling)
         brief = (np.diff(self.source.short.indptr)[a] > 0) & (np.diff(self.target.short.indptr)[b] > 0)
         other_number = (fewer - common @ self.numbers) / np.maximum(fewer, 1)
-        return Comparison(places, alike, contained, shared, other_number, rarity, brief)
+        return PathComparison(places, alike, contained, shared, other_number, rarity, brief)
 
     def _spelling(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """1 if two of the values are the same, down to 0 if at best half of their letters are."""

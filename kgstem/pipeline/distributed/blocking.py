@@ -10,13 +10,13 @@ from kgstem.blocking.index import ALL_PAIRS_UP_TO
 from kgstem.blocking.thresholds import too_far
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.matcher import Matcher
-from kgstem.pipeline.distributed.connection import Cluster, Future
+from kgstem.pipeline.distributed.connection import DaskCluster, Future
 from kgstem.pipeline.distributed.parts import Part
 from kgstem.pipeline.distributed.tiles import TileIndex, first_grid, shares_of
 
 
 def find_candidates(
-    cluster: Cluster, parts: list[Future], size: int, shares: int, matcher: Future, statistics: Future
+    cluster: DaskCluster, parts: list[Future], size: int, shares: int, matcher: Future, statistics: Future
 ) -> list[Future]:
     """Candidates whose union is what one process finds among the `size` entities."""
     if size <= ALL_PAIRS_UP_TO:

@@ -22,7 +22,7 @@ _NO_NAGGING = {"distributed.admin.large-graph-warning-threshold": "1TB"}
 Future = Any
 
 
-class Cluster:
+class DaskCluster:
     def __init__(self, client: Any, address: str) -> None:
         self.client, self.address = client, address
         self._environment = environment()
@@ -93,7 +93,7 @@ def _checked(expected: dict[str, str], function: Callable[..., Any], *arguments:
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Cluster]:
+def connect(address: str) -> Iterator[DaskCluster]:
     try:
         import dask
         from distributed import Client, KilledWorker
@@ -111,7 +111,7 @@ def connect(address: str) -> Iterator[Cluster]:
         ) from error
     try:
         with client, dask.config.set(_NO_NAGGING):
-            yield Cluster(client, address)
+            yield DaskCluster(client, address)
     except KilledWorker as error:
         raise KgstemError(
             "Several workers died at the same task, most often for lack of memory. "

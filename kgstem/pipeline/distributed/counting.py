@@ -1,11 +1,11 @@
 """Statistics from the parts. Most terms occur once, and these never leave the workers."""
 
-from kgstem.fields.statistics import Counts, Statistics, Tallies, merge_statistics
-from kgstem.pipeline.distributed.connection import Cluster, Future
+from kgstem.fields.statistics import Statistics, Tallies, TermCounts, merge_statistics
+from kgstem.pipeline.distributed.connection import DaskCluster, Future
 from kgstem.pipeline.distributed.parts import Part
 
 
-def count(cluster: Cluster, parts: list[Future]) -> Future:
+def count(cluster: DaskCluster, parts: list[Future]) -> Future:
     shares = len(parts)
     cut = [cluster.submit(_count, part, shares) for part in parts]
     merged = [cluster.submit(merge_statistics, parcels) for parcels in cluster.exchange(cut, shares)]
@@ -17,7 +17,7 @@ def _count(part: Part, shares: int) -> list[Statistics]:
         counts = {}
         for name, own in tallies.counts.items():
             chosen = own.terms % shares == share
-            counts[name] = Counts(own.terms[chosen], own.counts[chosen])
+            counts[name] = TermCounts(own.terms[chosen], own.counts[chosen])
         return Tallies(0 if share else tallies.values, counts)
 
     counted = part.entities.count_terms()

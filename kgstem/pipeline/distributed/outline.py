@@ -11,7 +11,7 @@ from kgstem.fields.entities import Column, Entities
 from kgstem.mapping import Side
 from kgstem.matching.stack import find_roles
 from kgstem.pipeline.deferred import DeferredColumns, Stamps
-from kgstem.pipeline.distributed.connection import Cluster, Future
+from kgstem.pipeline.distributed.connection import DaskCluster, Future
 from kgstem.pipeline.distributed.parts import Part
 from kgstem.pipeline.settings import Settings
 from kgstem.pipeline.summary import having
@@ -19,7 +19,7 @@ from kgstem.sources import Records
 
 
 def outline(
-    cluster: Cluster, parts: list[Future], settings: Settings, stamps: list[Stamps], records: Sequence[Records]
+    cluster: DaskCluster, parts: list[Future], settings: Settings, stamps: list[Stamps], records: Sequence[Records]
 ) -> Entities:
     sides = [Entities.parse(own, Side({}), {}, number == 1, settings.linking) for number, own in enumerate(records)]
     entities, filled, unreadable = Entities.concat(sides), Counter[str](), Counter[str]()

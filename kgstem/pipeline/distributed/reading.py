@@ -14,7 +14,7 @@ from kgstem.errors import KgstemError
 from kgstem.mapping import Side
 from kgstem.options import ReadOptions
 from kgstem.pipeline.deferred import Stamps, file_stamps
-from kgstem.pipeline.distributed.connection import Cluster, Future
+from kgstem.pipeline.distributed.connection import DaskCluster, Future
 from kgstem.pipeline.distributed.normalising import context_of, normalise, whole_context
 from kgstem.pipeline.distributed.outline import outline
 from kgstem.pipeline.job import Job
@@ -33,7 +33,7 @@ def workers_can_read(settings: Settings) -> bool:
     return files and "geocoder" not in settings.options and settings.place_links is None
 
 
-def read_on_workers(cluster: Cluster, settings: Settings) -> tuple[Job, list[Future]]:
+def read_on_workers(cluster: DaskCluster, settings: Settings) -> tuple[Job, list[Future]]:
     """The job without its values, and the Parts that hold them."""
     paths, options = [_path(source) for source in settings.sources], _portable(settings.options)
     count, stamps = cluster.workers(), list(map(file_stamps, paths))

@@ -10,7 +10,7 @@ from kgstem import progress
 from kgstem.blocking import Candidates
 from kgstem.fields.entities import Entities
 from kgstem.pipeline.distributed import blocking, counting, scoring
-from kgstem.pipeline.distributed.connection import Cluster, Future, connect
+from kgstem.pipeline.distributed.connection import DaskCluster, Future, connect
 from kgstem.pipeline.distributed.parts import Part
 from kgstem.pipeline.distributed.reading import read_on_workers, workers_can_read
 from kgstem.pipeline.job import Job, read_job
@@ -31,7 +31,7 @@ def on_cluster(address: str) -> Iterator["ClusterRunner"]:
 class ClusterRunner:
     """`read_job` and `run_job` for one job, whose values stay on the workers in between."""
 
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: DaskCluster) -> None:
         self.cluster = cluster
         self.parts: list[Future] = []
 

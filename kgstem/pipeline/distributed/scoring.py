@@ -5,12 +5,12 @@ import numpy as np
 from kgstem.blocking import Pairs
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.matcher import Matcher, in_chunks
-from kgstem.pipeline.distributed.connection import Cluster, Future
+from kgstem.pipeline.distributed.connection import DaskCluster, Future
 from kgstem.pipeline.distributed.parts import Part
 
 
 def assess(
-    cluster: Cluster, parts: list[Future], pairs: Pairs, shares: int, matcher: Future, statistics: Future
+    cluster: DaskCluster, parts: list[Future], pairs: Pairs, shares: int, matcher: Future, statistics: Future
 ) -> list[Future]:
     """The assessments of consecutive runs of the pairs."""
     runs = [cluster.send(codes) for codes in np.array_split(pairs.codes, shares)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kgstem.arrays import find
-from kgstem.fields.statistics import Counts, Statistics, Tallies
+from kgstem.fields.statistics import Statistics, Tallies, TermCounts
 
 
 def recount(counts: Statistics, went: Statistics, came: Statistics) -> Statistics:
@@ -21,16 +21,18 @@ def recount(counts: Statistics, went: Statistics, came: Statistics) -> Statistic
     }
 
 
-def _amended(old: Counts, went: Counts, came: Counts) -> Counts:
+def _amended(old: TermCounts, went: TermCounts, came: TermCounts) -> TermCounts:
     """Without sorting the old terms again. A count may fall to 0, and stays until the next full run."""
-    change = Counts.merge([Counts(went.terms, -went.counts), came])
+    change = TermCounts.merge([TermCounts(went.terms, -went.counts), came])
     at, counts = find(old.terms, change.terms), old.counts.copy()
     counts[at[at >= 0]] += change.counts[at >= 0]
     places = np.searchsorted(old.terms, change.terms[at < 0])
-    return Counts(np.insert(old.terms, places, change.terms[at < 0]), np.insert(counts, places, change.counts[at < 0]))
+    return TermCounts(
+        np.insert(old.terms, places, change.terms[at < 0]), np.insert(counts, places, change.counts[at < 0])
+    )
 
 
-def map_counts(function: Callable[[Counts], Counts], statistics: Statistics) -> Statistics:
+def map_counts(function: Callable[[TermCounts], TermCounts], statistics: Statistics) -> Statistics:
     return {
         field: Tallies(tallies.values, {name: function(counts) for name, counts in tallies.counts.items()})
         for field, tallies in statistics.items()

@@ -13,7 +13,7 @@ import polars as pl
 from kgstem import files
 from kgstem.blocking import Pairs
 from kgstem.fields.entities import Column, Entities
-from kgstem.fields.statistics import Counts, Statistics, Tallies
+from kgstem.fields.statistics import Statistics, Tallies, TermCounts
 from kgstem.matching.choice import matcher_from_json
 from kgstem.matching.matcher import Matcher
 
@@ -109,5 +109,5 @@ class SavedSnapshot:
     def _array(self, name: str) -> np.ndarray:
         return np.load(io.BytesIO(self.archive.read(f"{name}.npy")), allow_pickle=False)
 
-    def _counts(self, name: str) -> Counts:
-        return Counts(self._array(f"{name}.terms"), self._array(f"{name}.counts"))
+    def _counts(self, name: str) -> TermCounts:
+        return TermCounts(self._array(f"{name}.terms"), self._array(f"{name}.counts"))

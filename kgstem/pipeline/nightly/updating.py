@@ -7,7 +7,7 @@ from kgstem import progress
 from kgstem.arrays import find, logit, sigmoid
 from kgstem.blocking import Candidates, Pairs, index_keys
 from kgstem.fields.entities import Entities
-from kgstem.fields.statistics import Counts, Statistics
+from kgstem.fields.statistics import Statistics, TermCounts
 from kgstem.matching.matcher import in_chunks
 from kgstem.pipeline.job import Job
 from kgstem.pipeline.nightly.changes import Changes
@@ -21,7 +21,7 @@ CLOSE_CALL = 0.5
 
 def lasting_keys(entities: Entities, counts: Statistics) -> pl.DataFrame:
     """Today's index keys, and those that the entities will have when another comes that shares a unique word."""
-    hopeful = map_counts(lambda own: Counts(own.terms, np.maximum(own.counts, 2)), counts)
+    hopeful = map_counts(lambda own: TermCounts(own.terms, np.maximum(own.counts, 2)), counts)
     return pl.concat([index_keys(entities, statistics) for statistics in (counts, hopeful)]).unique()
 
 
@@ -31,7 +31,7 @@ def update(job: Job, last: Snapshot, changes: Changes) -> tuple[Scored, Statisti
     with progress.stage("Counting"):
         came, went = entities.take(rows), last.entities.take(np.flatnonzero(changes.moved < 0))
         counts = recount(last.counts, went.count_terms(), came.count_terms())
-        statistics = map_counts(Counts.repeated, counts)
+        statistics = map_counts(TermCounts.repeated, counts)
     with progress.stage("Blocking"):
         keys = pl.concat([_renumbered(last.keys, changes.moved), _renumbered(lasting_keys(came, counts), rows)])
         blocked = Blocked(statistics, last.matcher, _candidates(entities, statistics, keys, last, changes))

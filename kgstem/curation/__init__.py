@@ -1,1 +1,0 @@
-"""Work around matching: importing configurations, validating, aligning categories and fusing."""

@@ -1,5 +1,0 @@
-"""SHACL validation, with the failures grouped by cause."""
-
-from kgstem.curation.validation.report import Cause, Validation
-
-__all__ = ["Cause", "Validation"]

@@ -1,0 +1,183 @@
+"""The graphs of a store that a job reads, and their triples as a frame."""
+
+import copy
+import itertools
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+import polars as pl
+
+from kgstem import progress
+from kgstem.errors import KgstemError
+from kgstem.options import ReadOptions
+from kgstem.sources.files.ntriples import TRIPLES
+from kgstem.sources.selection import selected_graphs, wanted_graphs
+from kgstem.sources.stores import virtuoso
+from kgstem.sparql import Store, ledger
+from kgstem.sparql.paging import Select, select_all, select_batches
+from kgstem.sparql.terms import UNSAFE_IN_IRI, iri, iri_in, starts_with, union, values
+from kgstem.vocabulary import PREFIXES
+
+_RANDOM_BLANK = r"^_:[0-9a-f]{24,}$"
+_XSD = PREFIXES["xsd"]
+
+
+class Graphs:
+    def __init__(self, store: Store, options: ReadOptions, wanted: Sequence[str] = ()) -> None:
+        self.store, self.options = store, options
+        self.skipped: Counter[str] = Counter()
+        self.named = _has_named_graphs(store)
+        self.virtuoso = self.named and store.remote and store.exists(f"GRAPH <{virtuoso.SCHEMA}> {{ ?s ?p ?o }}")
+        # Virtuoso's default graph is the union of all graphs, its own included.
+        self.unnamed = not self.named or (not self.virtuoso and store.exists("?s ?p ?o"))
+        # Without STR, Virtuoso rounds numbers to six digits. It gives the STR of a blank node, and is slow to COALESCE.
+        text = "STR(?o)" if self.virtuoso else "COALESCE(STR(?o), ?o)"
+        self.columns = {
+            "s": "?s",
+            "p": "?p",
+            "g": "?g",
+            "text": text,
+            "language": "LANG(?o)",
+            "datatype": "DATATYPE(?o)",
+        }
+        self._hidden = virtuoso.SYSTEM_GRAPHS if self.virtuoso else ()
+        self._link_sets = ledger.link_sets(store) if self.named else []
+        self._replies = itertools.count()
+        self._exact: list[str] = []
+        self._prefixes: list[str] = []
+        if wanted and not self.named and not wanted_graphs(options):
+            progress.note("The source has no named graphs, so all of it is read, whatever the mapping's `graphs`.")
+        else:
+            self._select(wanted_graphs(options) or wanted)
+
+    def unselected(self) -> "Graphs":
+        """The same store, with no graph singled out."""
+        whole = copy.copy(self)
+        whole._exact, whole._prefixes = [], []
+        return whole
+
+    def anywhere(self, triple: str, graph: str = "?g") -> str:
+        """The pattern in any graph. A filter on the graph can ruin a query's plan, so `facts` filters instead."""
+        return union([triple] * self.unnamed + [f"GRAPH {graph} {{ {triple} }}"] * self.named)
+
+    def selected(self, triple: str, graph: str = "?g") -> str:
+        """The pattern in the selected graphs."""
+        if tests := [f"{graph} = {iri(name)}" for name in self._exact] + [
+            starts_with(graph, p) for p in self._prefixes
+        ]:
+            return f"{{ GRAPH {graph} {{ {triple} }} FILTER({' || '.join(tests)}) }}"
+        tests = [f"!{starts_with(graph, ledger.COMPANION)}"] * bool(self._link_sets)
+        tests += [f"!({iri_in(graph, self._hidden)})"] * self.virtuoso
+        named = f"GRAPH {graph} {{ {triple} }} {''.join(f'FILTER({test})' for test in tests)}"
+        return union([triple] * self.unnamed + [named] * self.named)
+
+    def used(self, predicates: Iterable[str]) -> set[str]:
+        """Those of the predicates that the store has."""
+        has = f"FILTER EXISTS {{ {self.anywhere('?s ?p ?o')} }}"
+        batches = select_batches(
+            self.store, sorted(predicates), lambda some: Select.of("?p", f"{values('?p', some)} {has}")
+        )
+        return {predicate for _, rows in batches for predicate in rows["p"]}
+
+    def read(self, pattern: str) -> pl.DataFrame:
+        """The TRIPLES that a pattern binds to ?s, ?p, ?o and ?g."""
+        return self.as_triples(select_all(self.store, Select(self.columns, pattern)))
+
+    def as_triples(self, rows: pl.DataFrame, *more: str) -> pl.DataFrame:
+        """From the complete result of one query. Its blank nodes are never taken for another's."""
+        literal = pl.col("language").is_not_null() | pl.col("datatype").is_not_null()
+        subject, node = pl.col("s"), pl.when(~literal).then("text").otherwise(None)
+        if self.store.remote:
+            local = _has_local_label(subject) | _has_local_label(node)
+            if rows["page"].n_unique() > 1 and rows.select(local.any()).item():
+                raise KgstemError(
+                    f"{self.store.name} caps its replies below the {len(rows):,} rows that must come in one "
+                    "to tell its blank nodes apart. Raise the server's row limit, or read a dump."
+                )
+            mark = f"_:r{next(self._replies)}-"
+            subject, node = (
+                pl.when(_has_local_label(term)).then(mark + term).otherwise(term) for term in (subject, node)
+            )
+        value = pl.coalesce(node, "text", pl.lit(""))
+        value = virtuoso.as_loaded(value, pl.col("datatype")) if self.virtuoso else value
+        plain = pl.col("language").is_not_null() | (pl.col("datatype") == _XSD + "string")
+        datatype = pl.col("datatype").replace(virtuoso.GEOMETRY, PREFIXES["geosparql"] + "wktLiteral")
+        return rows.select(
+            *more,
+            subject=subject,
+            predicate="p",
+            object=value,
+            language="language",
+            datatype=pl.when(~plain).then(datatype),
+            graph="g",
+            literal=literal,
+        ).select(*TRIPLES, *more)
+
+    def is_selected(self) -> pl.Expr:
+        graph = pl.col("graph")
+        if self._exact or self._prefixes:
+            tests = [graph.is_in(self._exact), *(graph.str.starts_with(prefix) for prefix in self._prefixes)]
+            return pl.any_horizontal(tests).fill_null(False)
+        return ~graph.is_in(list(self._hidden)).fill_null(False)
+
+    def facts(self, parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        """The distinct triples in the selected graphs, less what kgstem published."""
+        triples = pl.concat([TRIPLES.to_frame(), *parts]).filter(self.is_selected())
+        links = triples.select(*ledger.TRIPLE, "graph").clear()
+        for graph in {ledger.graph_and_name(link_set)[0] for link_set in self._link_sets}:
+            there = triples.filter(~pl.col("literal"), pl.col("graph").fill_null(graph) == graph)["predicate"].unique()
+            if len(there) and ledger.link_predicates(self.store, graph) & set(there):
+                links = pl.concat([links, ledger.published_links(self.store, graph)])
+        return _with_blank_labels(ledger.without_links(triples, links).unique())
+
+    def addressable(self, iris: pl.Series) -> pl.Series:
+        """Some stores hold IRIs that no query can name."""
+        bad = iris.str.contains(UNSAFE_IN_IRI)
+        if bad.any():
+            if not self.options.get("skip_invalid"):
+                raise KgstemError(
+                    f"{self.store.name} has the invalid IRI {iris.filter(bad).min()!r}. "
+                    "Mend it, or add --skip-invalid to leave such IRIs out."
+                )
+            self.skipped["invalid IRIs"] += int(bad.sum())
+        return iris.filter(~bad)
+
+    def _select(self, wanted: Sequence[str]) -> None:
+        for name in wanted:
+            whole = self.named and not name.endswith(("/", "#", ":"))
+            if whole and self.store.exists(f"GRAPH {iri(name)} {{ ?s ?p ?o }}"):
+                self._exact.append(name)
+                continue
+            if not (self.named and self.store.exists(f"GRAPH ?g {{ ?s ?p ?o }} FILTER({starts_with('?g', name)})")):
+                selected_graphs([name], self._names())
+            self._prefixes.append(name)
+
+    def _names(self) -> Collection[str]:
+        # Virtuoso can spin on DISTINCT ?g until it times out.
+        grouped = Select.of("?g ?n", "SELECT ?g (COUNT(*) AS ?n) { GRAPH ?g { ?s ?p ?o } } GROUP BY ?g", distinct=False)
+        names = select_all(self.store, grouped)["g"] if self.named else pl.Series()
+        return [name for name in names if name not in self._hidden and not name.startswith(ledger.COMPANION)]
+
+
+def _with_blank_labels(triples: pl.DataFrame) -> pl.DataFrame:
+    """Virtuoso's blank nodes, spelled like everyone's."""
+
+    def spelled(column: str) -> pl.Expr:
+        return pl.col(column).str.replace("^nodeID://", "_:")
+
+    return triples.with_columns(spelled("subject"), pl.when("literal").then("object").otherwise(spelled("object")))
+
+
+def _has_local_label(node: pl.Expr) -> pl.Expr:
+    blank = node.str.starts_with("_:") | node.str.starts_with("nodeID://")
+    return blank & ~node.str.contains(f"{virtuoso.BLANK_NODE}|{_RANDOM_BLANK}")
+
+
+def _has_named_graphs(store: Store) -> bool:
+    try:
+        return store.exists("GRAPH ?g { ?s ?p ?o }")
+    except KgstemError as error:
+        # Blazegraph without quads, as at Wikidata, refuses the keyword.
+        if "quads" in str(error).lower():
+            return False
+        raise

@@ -1,0 +1,165 @@
+"""From a table to Records: columns meet the mapping's fields by name."""
+
+from collections import Counter
+
+import polars as pl
+
+from kgstem import progress
+from kgstem.errors import KgstemError
+from kgstem.mapping import Field, Side
+from kgstem.mapping.names import local_name
+from kgstem.mapping.paths import PropertyPath, to_sparql
+from kgstem.options import ReadOptions
+from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
+from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
+from kgstem.sources.selection import Part, in_part
+from kgstem.sources.tables.ids import find_columns, find_id_column, read_ids, without_clashes
+from kgstem.sources.tables.loading import Table, text_frame
+from kgstem.sources.traversal import last_steps
+from kgstem.sources.values import distinct, geo_values, sorted_order
+
+_LATITUDES = ("lat", "latitude")
+_LONGITUDES = ("lon", "long", "lng", "longitude")
+_CLOCK = r"(?i)^\d{1,2}(?:[:h.]\d\d(?::\d\d)?\s*(?:[ap]\.?m\.?)?|\s*[ap]\.?m\.?|h)(?:Z|[+-]\d\d:?\d\d)?$"
+
+
+def records_from_table(table: Table, side: Side, options: ReadOptions, part: Part | None = None) -> Records:
+    if table.frame.is_empty():
+        raise KgstemError(f"{table.name} has no rows.")
+    id_column = find_id_column(table, side.id_column)
+    used = _used_columns(table, side, id_column)
+    skipped: Counter[str] = Counter()
+    skip_invalid = options.get("skip_invalid", False)
+    ids = read_ids(table, id_column, side, skip_invalid, skipped)
+    repeated = ids.hash().n_unique() < len(ids)
+    if repeated:
+        local = read_ids(table, id_column, Side({}), True, Counter())
+        ids = ids.scatter(without_clashes(table, local, used, skip_invalid, skipped).is_null().arg_true(), None)
+
+    rows = ids.to_frame().with_row_index("place").drop_nulls()
+    for path, accepted in side.where:
+        rows = rows.filter(pl.col("id").is_in(ids.gather(_places_with(table, path, accepted)).implode()))
+    if part:
+        rows = rows.filter(in_part(rows["id"], part))
+        skipped = Counter() if part[0] else skipped
+    rows = rows[sorted_order(rows["id"])]
+    numbers = rows["id"].rle_id() if repeated else pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
+    entities = rows["id"].unique(maintain_order=True) if repeated else rows["id"]
+
+    owners = pl.repeat(None, len(ids), dtype=pl.UInt32, eager=True).scatter(rows["place"], numbers)
+    publisher = find_columns(table, ("publisher", *_column_names(side.publisher)))[:1]
+    cells = _Cells(table, [*used, *publisher], id_column, owners)
+    values = {name: distinct(cells.values(field, side), field, entities) for name, field in side.fields.items()}
+    publishers = cells.stacked(publisher)
+    return Records(entities, values, publishers.group_by("row").agg(pl.col("value").min()), skipped=dict(+skipped))
+
+
+def _used_columns(table: Table, side: Side, id_column: str) -> list[str]:
+    used = [c for field in side.fields.values() for c in (*columns_of(table, field, id_column), *axes_of(table, field))]
+    if not used:
+        raise KgstemError(
+            f"No column of {table.name} matches a field of the mapping ({', '.join(side.fields)}). "
+            f"Rename its columns ({', '.join(table.frame.columns[:30])}), or list them under a field's `columns`."
+        )
+    unused = [c for c in table.frame.columns if c not in (*used, id_column, *find_columns(table, ("publisher",)))]
+    empty = [f.name for f in side.fields.values() if not columns_of(table, f, id_column) and not axes_of(table, f)]
+    if unused and empty:
+        progress.note(f"{table.name} has no column for {', '.join(empty)}. Not read: {', '.join(unused[:20])}.")
+    return list(dict.fromkeys(used))
+
+
+def columns_of(table: Table, field: Field, id_column: str) -> list[str]:
+    if field.kind == "description" and not field.columns:
+        return [column for column in table.frame.columns if column != id_column]
+    return find_columns(table, (field.name, *field.columns))
+
+
+def axes_of(table: Table, field: Field) -> list[str]:
+    """The latitude's column and the longitude's, or none."""
+    if field.kind != "geo":
+        return []
+    spellings: list[tuple[tuple[str, ...], tuple[str, ...]]]
+    if field.lat_column and field.lon_column:
+        spellings = [((field.lat_column,), (field.lon_column,))]
+    else:
+        own = tuple(tuple(field.name + name for name in names) for names in (_LATITUDES, _LONGITUDES))
+        spellings = [(own[0], own[1]), (_LATITUDES, _LONGITUDES), (("y",), ("x",))]
+    pairs = (find_columns(table, lat)[:1] + find_columns(table, lon)[:1] for lat, lon in spellings)
+    return next((pair for pair in pairs if len(pair) == 2), [])
+
+
+def _column_names(path: PropertyPath | None) -> tuple[str, ...]:
+    """In a table, a path means the column that is named like its last property."""
+    return tuple(sorted(local_name(iri) for iri, _ in last_steps(path) if iri)) if path else ()
+
+
+def _places_with(table: Table, path: PropertyPath, accepted: tuple[str, ...]) -> pl.Series:
+    columns = find_columns(table, _column_names(path))
+    if not columns:
+        names = ", ".join(table.frame.columns[:30])
+        raise KgstemError(f"{table.name} has no column for `where: {to_sparql(path, local_name)}`. It has: {names}.")
+    places = pl.int_range(len(table.frame), dtype=pl.UInt32, eager=True)
+    return _Cells(table, columns, "", places).stacked(columns).filter(pl.col("value").is_in(accepted))["row"]
+
+
+class _Cells:
+    def __init__(self, table: Table, columns: list[str], id_column: str, rows: pl.Series) -> None:
+        self.table, self.id_column, self.rows = table, id_column, rows
+        self.text = text_frame(table.frame[list(dict.fromkeys(columns))]).get_column
+
+    def values(self, field: Field, side: Side) -> pl.DataFrame:
+        columns = columns_of(self.table, field, self.id_column)
+        if field.kind == "description":
+            tables = [self.stacked([c]).select("row", path=pl.lit(c), value="value") for c in columns]
+            return pl.concat([DESCRIPTION_VALUES.to_frame(), *tables])
+        if field.kind == "geo":
+            return geo_values(self.points(field), self.stacked(columns))
+        if field.kind == "time":
+            return self.times(columns, side)
+        values = self.stacked(columns)
+        if field.kind == "identifier" and values["value"].str.ends_with(".0").any():
+            return values.with_columns(pl.col("value").str.replace(r"^(\d+)\.0$", "$1"))  # A spreadsheet's 15219.0.
+        return values
+
+    def stacked(self, columns: list[str]) -> pl.DataFrame:
+        return self._stacked(list(map(self.text, columns)))
+
+    def _stacked(self, columns: list[pl.Series]) -> pl.DataFrame:
+        tables = [VALUES.to_frame()]
+        for column in columns:
+            values = pl.DataFrame({"row": self.rows, "value": column})
+            tables.append((values.explode("value") if column.dtype == pl.List else values).drop_nulls())
+            if (tables[-1]["value"].str.len_bytes() > MAX_LITERAL_BYTES).any():
+                raise too_long(f"The column `{column.name}` of {self.table.name}")
+        return pl.concat(tables)
+
+    def points(self, field: Field) -> pl.DataFrame:
+        if not (axes := axes_of(self.table, field)):
+            return VALUES.to_frame()
+        points = pl.DataFrame({"row": self.rows, "lat": self.text(axes[0]), "lon": self.text(axes[1])})
+        if pl.List in points.dtypes:
+            try:
+                points = points.drop_nulls().explode("lat", "lon")
+            except pl.exceptions.PolarsError as error:
+                raise KgstemError(f"{self.table.name}: `{axes[0]}` and `{axes[1]}` differ in length.") from error
+        return points.drop_nulls()
+
+    def times(self, columns: list[str], side: Side) -> pl.DataFrame:
+        """A column of clock times belongs to the field's date, or else to that of the first time field."""
+        dates, clocks = self._dates_and_clocks(columns)
+        if not clocks:
+            return self._stacked(dates)
+        first = next(field for field in side.fields.values() if field.kind == "time")
+        days = dates or self._dates_and_clocks(columns_of(self.table, first, self.id_column))[0]
+        if not days:
+            return self._stacked(clocks)
+        joined = days[0].str.replace(r"[T ]\d{1,2}:\d\d.*$", "") + " " + clocks[0]
+        return self._stacked([joined.fill_null(dates[0]) if dates else joined])
+
+    def _dates_and_clocks(self, columns: list[str]) -> tuple[list[pl.Series], list[pl.Series]]:
+        dates: list[pl.Series] = []
+        clocks: list[pl.Series] = []
+        for text in map(self.text, columns):
+            is_clock = text.dtype == pl.String and 2 * text.str.contains(_CLOCK).sum() > text.count()
+            (clocks if is_clock else dates).append(text)
+        return dates, clocks

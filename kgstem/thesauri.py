@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 from kgstem.fields.category import Category
 from kgstem.fields.language.normalise import normalise
 from kgstem.mapping import Field
-from kgstem.terms import is_literal, lexical, node_term, term, text_term
+from kgstem.rdf.terms import is_literal, lexical, node_term, term, text_term
 
 LEAST_SIMILARITY = 80
 PAIRS = pl.Schema({"category": pl.String, "concept": pl.String})

@@ -8,8 +8,9 @@ from kgstem import files, sources
 from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.model import TopicModel
 from kgstem.errors import KgstemError
-from kgstem.links.text import write_lines
 from kgstem.options import ReadOptions
+from kgstem.rdf.terms import text_term
+from kgstem.rdf.triples import SPO, as_terms, check_rdf_output, write_lines, write_triples
 from kgstem.vocabulary import PREFIXES
 
 _NIF_PREFIXES = f"""@prefix nif: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#> .
@@ -27,13 +28,13 @@ def write_nif(documents: pl.DataFrame, annotations: pl.DataFrame, stream: IO[byt
     span = pl.format(f"  nif:beginIndex {index} ;\n  nif:endIndex {index} ;\n", "start", "end")
     contexts = documents.with_columns(start=0, end=pl.col("text").str.len_chars()).with_columns(context=name)
     stream.write(_NIF_PREFIXES.encode())
-    context = pl.format("  nif:sourceUrl <{}> ;\n  nif:isString {} .", "id", _quoted("text"))
+    context = pl.format("  nif:sourceUrl <{}> ;\n  nif:isString {} .", "id", text_term(pl.col("text")))
     write_lines(contexts, stream, "\n", name, " a nif:Context, nif:OffsetBasedString ;\n", span, context)
     phrase = pl.format(
         "  nif:referenceContext {} ;\n  nif:anchorOf {} ;\n"
         '  itsrdf:taIdentRef <{}> ;\n  itsrdf:taConfidence "{}"^^xsd:double .',
         "context",
-        _quoted("text"),
+        text_term(pl.col("text")),
         "entity",
         "confidence",
     )
@@ -42,11 +43,9 @@ def write_nif(documents: pl.DataFrame, annotations: pl.DataFrame, stream: IO[byt
 
 
 def check_export(path: files.FilePath, source: Any) -> None:
-    if not files.plain_name(path).endswith((".nt", ".ttl")):
-        raise KgstemError(f"Cannot export to {path}: end its name with .nt or .ttl.")
+    check_rdf_output(path)
     if sources.is_table(source):
         raise KgstemError(f"--export needs an RDF source, and {sources.describe(source)} is a table.")
-    files.check_writable(path)
 
 
 def export_topic(
@@ -64,18 +63,4 @@ def export_topic(
             edges.join(level, on="subject").select(subject="object").unique().join(reached, on="subject", how="anti")
         )
         reached = pl.concat([reached, level])
-    tag = pl.coalesce(pl.format("@{}", "language"), pl.format("^^<{}>", "datatype"), pl.lit(""))
-    value = pl.when("literal").then(_quoted("object") + tag).otherwise(_node("object"))
-    lines = triples.join(reached, on="subject", how="semi").select(
-        line=pl.format("{} <{}> {} .", _node("subject"), "predicate", value)
-    )
-    with files.writing(path) as stream:
-        write_lines(lines.unique().sort("line"), stream, pl.col("line"))
-
-
-def _quoted(column: str) -> pl.Expr:
-    return pl.format('"{}"', pl.col(column).str.replace_many({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}))
-
-
-def _node(column: str) -> pl.Expr:
-    return pl.when(pl.col(column).str.starts_with("_:")).then(column).otherwise(pl.format("<{}>", column))
+    write_triples(as_terms(triples.join(reached, on="subject", how="semi")).unique().sort(SPO), path)

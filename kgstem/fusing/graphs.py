@@ -17,18 +17,10 @@ from kgstem.mapping import Field, Mapping, Side
 from kgstem.mapping.names import expand
 from kgstem.mapping.paths import AnyExcept, Predicate, any_of, substitute
 from kgstem.options import ReadOptions
+from kgstem.rdf.terms import lexical, node_term, term, text_term
+from kgstem.rdf.triples import SPO, to_rdflib, write_triples
 from kgstem.sources.ontology import twins
-from kgstem.terms import (
-    SPO,
-    lexical,
-    node_term,
-    read_terms,
-    term,
-    text_term,
-    to_rdflib,
-    usual_spelling,
-    write_triples,
-)
+from kgstem.sources.terms import read_terms, usual_spelling
 from kgstem.vocabulary import PREFIXES, TYPE
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ import polars as pl
 
 from kgstem.fusing.routes import walk
 from kgstem.fusing.rules import Choice, choose
-from kgstem.terms import SPO, term
+from kgstem.rdf.terms import term
+from kgstem.rdf.triples import SPO
 
 Plan = Sequence[Choice]
 _ALIASES = (term("skos:altLabel"), term("schema:alternateName"))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from kgstem.mapping.paths import Alternatives, AnyExcept, Chain, Predicate, PropertyPath, Repeat
-from kgstem.terms import is_literal, term
+from kgstem.rdf.terms import is_literal, term
 
 MAX_DEPTH = 12
 _STRUCTURE = r"[/#](Point|Geometry|GeoCoordinates|(Postal)?Address|(Proper|DateTime)?Interval|Instant)>$"

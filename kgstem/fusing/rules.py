@@ -9,7 +9,7 @@ from kgstem.fields.language.normalise import normalise
 from kgstem.fusing.routes import ends
 from kgstem.mapping import Field
 from kgstem.parsing.coordinates import parse_points
-from kgstem.terms import language_of, lexical
+from kgstem.rdf.terms import language_of, lexical
 
 RULES = {
     "most-common": ["votes", "rank", "spellings", "length"],

@@ -14,11 +14,11 @@ from kgstem.fusing.rules import choice_for, choose
 from kgstem.links.delimited import defuse, read_table
 from kgstem.mapping import Field, Mapping
 from kgstem.options import ReadOptions
+from kgstem.rdf.terms import text_term
 from kgstem.sources.selection import apply_options
 from kgstem.sources.tables.ids import find_columns, find_id_column, read_ids, without_clashes
 from kgstem.sources.tables.loading import Table, as_text
 from kgstem.sources.tables.records import axes_of, columns_of
-from kgstem.terms import text_term
 
 JOINT = " | "
 MEMBERS_COLUMN, ORIGINS_COLUMN = "same as", "value origins"

@@ -7,7 +7,7 @@ from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.importing import duke, silk
 from kgstem.importing.draft import Conversion, ImportedMapping
-from kgstem.links.text import local_tag, xml_elements
+from kgstem.links.elements import local_tag, xml_elements
 
 __all__ = ["Conversion", "convert"]
 

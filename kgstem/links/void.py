@@ -1,10 +1,9 @@
 """A link set described in VoID."""
 
-import json
-
 from kgstem import __version__
 from kgstem.links.model import Links
 from kgstem.links.triples import KGSTEM, VERSION
+from kgstem.rdf.terms import literal
 from kgstem.vocabulary import PREFIXES, TYPE, is_iri
 
 _VOID, _XSD = PREFIXES["void"], PREFIXES["xsd"]
@@ -24,17 +23,12 @@ def description(links: Links, node: str) -> str:
         (node, _VOID + "subjectsTarget", sides["source"]),
         (node, _VOID + "objectsTarget", sides.get("target", sides["source"])),
         (node, KGSTEM + "formatVersion", f'"{VERSION}"^^<{_XSD}integer>'),
-        (node, KGSTEM + "version", _literal(__version__)),
-        *((node, KGSTEM + key, _literal(value)) for key, value in sorted(links.provenance.items())),
+        (node, KGSTEM + "version", literal(__version__)),
+        *((node, KGSTEM + key, literal(value)) for key, value in sorted(links.provenance.items())),
     ]
     for side, dataset in sides.items():
         name = links.provenance.get(side, side)
-        triples += [(dataset, TYPE, f"<{_VOID}Dataset>"), (dataset, PREFIXES["dct"] + "title", _literal(name))]
+        triples += [(dataset, TYPE, f"<{_VOID}Dataset>"), (dataset, PREFIXES["dct"] + "title", literal(name))]
         if name.startswith(("http://", "https://")) and is_iri(name):
             triples.append((dataset, _VOID + "sparqlEndpoint", f"<{name}>"))
     return "".join(f"{subject} <{predicate}> {value} .\n" for subject, predicate, value in triples)
-
-
-def _literal(text: str) -> str:
-    # Every escape that JSON writes means the same in Turtle.
-    return json.dumps(text, ensure_ascii=False)

@@ -10,11 +10,12 @@ from kgstem.errors import KgstemError
 from kgstem.links import Links
 from kgstem.links.void import description
 from kgstem.publishing.plan import Plan, link_triples, make_plan
+from kgstem.rdf.terms import iri
 from kgstem.sparql import Store, ledger
 from kgstem.sparql.ledger import KGSTEM, TRIPLE
 from kgstem.sparql.paging import MAX_FAILURES, Select, count, select_all, select_batches
 from kgstem.sparql.store import TooMuch
-from kgstem.sparql.terms import guard_escapes, iri, iri_in, literal, starts_with, values
+from kgstem.sparql.terms import guard_escapes, iri_in, literal, starts_with, values
 from kgstem.vocabulary import PREFIXES
 
 TRIPLES_PER_STATEMENT = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kgstem.links.text import score_text
+from kgstem.rdf.terms import decimal_text
 from kgstem.sparql.ledger import ADDED, FOUND, PARTS, SCORE, STATEMENTS, TRIPLE
 
 
@@ -72,7 +72,7 @@ def _record_triples(statements: pl.DataFrame) -> pl.DataFrame:
     triples = [
         pl.format("<{}> <{}> <{}> .", "set", "how", "statement"),
         *(pl.format("<{}> <{}> <{}> .", "statement", pl.lit(predicate), part) for part, predicate in PARTS.items()),
-        pl.format("<{}> <{}> {} .", "statement", pl.lit(SCORE), score_text()),
+        pl.format("<{}> <{}> {} .", "statement", pl.lit(SCORE), decimal_text(pl.col("score"))),
     ]
     return pl.concat(statements.select("statement", triple=triple) for triple in triples).drop_nulls()
 

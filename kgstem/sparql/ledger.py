@@ -6,9 +6,9 @@ from urllib.parse import quote, unquote
 import polars as pl
 
 from kgstem.errors import KgstemError
+from kgstem.rdf.terms import iri
 from kgstem.sparql.paging import Select, select_all
 from kgstem.sparql.store import Store
-from kgstem.sparql.terms import iri
 from kgstem.vocabulary import PREFIXES
 
 VERSION = 1

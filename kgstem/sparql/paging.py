@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from kgstem.errors import KgstemError
+from kgstem.rdf.terms import iri
 from kgstem.sparql.store import Store, TooMuch
-from kgstem.sparql.terms import iri
 
 PAGE_ROWS = 250_000
 SORTED_PAGE_ROWS = 5_000

@@ -1,29 +1,19 @@
-"""Values as SPARQL text. Whatever goes into a query goes through here."""
+"""Values and tests on them as SPARQL text, in the forms that every store reads alike."""
 
 import re
 from collections.abc import Iterable
 
-from kgstem.errors import KgstemError
-
-UNSAFE_IN_IRI = r'[\x00-\x20<>"{}|^`\\]'
-_unsafe = re.compile(UNSAFE_IN_IRI)
-
-
-def iri(text: str) -> str:
-    if _unsafe.search(text):
-        raise KgstemError(f"{text!r} is not a valid IRI.")
-    return f"<{text}>"
+from kgstem.rdf import terms
+from kgstem.rdf.terms import iri
 
 
 def literal(text: str) -> str:
-    from pyoxigraph import Literal
-
-    return guard_escapes(str(Literal(text)))
+    return guard_escapes(terms.literal(text))
 
 
-def guard_escapes(terms: str) -> str:
+def guard_escapes(text: str) -> str:
     """SPARQL lets a store expand code point escapes before it parses, even after an escaped backslash."""
-    return re.sub(r"(\\\\)([uU]?)", lambda found: found[1] + (found[2] and f"\\u{ord(found[2]):04X}"), terms)
+    return re.sub(r"(\\\\)([uU]?)", lambda found: found[1] + (found[2] and f"\\u{ord(found[2]):04X}"), text)
 
 
 def values(variable: str, iris: Iterable[str]) -> str:

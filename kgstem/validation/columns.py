@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from kgstem.mapping.paths import predicates_of
-from kgstem.terms import term
+from kgstem.rdf.terms import term
 from kgstem.validation import literals
 from kgstem.validation.data import Data
 from kgstem.validation.shapes import TARGETS, Shapes

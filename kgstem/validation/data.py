@@ -3,7 +3,8 @@
 import polars as pl
 
 from kgstem.mapping.paths import Alternatives, Chain, Inverse, Predicate, PropertyPath, Repeat
-from kgstem.terms import SPO, term
+from kgstem.rdf.terms import term
+from kgstem.rdf.triples import SPO
 
 
 class Data:

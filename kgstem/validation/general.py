@@ -7,7 +7,7 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.mapping.names import local_name
-from kgstem.terms import to_rdflib
+from kgstem.rdf.triples import to_rdflib
 from kgstem.validation.columns import FAILURES
 from kgstem.validation.shapes import Shapes
 from kgstem.vocabulary import is_iri

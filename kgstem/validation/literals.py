@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from kgstem.terms import XSD_STRING, datatype_of, is_literal, language_of, lexical
+from kgstem.rdf.terms import XSD_STRING, datatype_of, is_literal, language_of, lexical
 from kgstem.vocabulary import PREFIXES
 
 XSD = PREFIXES["xsd"]

@@ -6,7 +6,8 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.mapping.paths import Alternatives, Chain, Inverse, Predicate, PropertyPath, Repeat
-from kgstem.terms import SPO, lexical, term
+from kgstem.rdf.terms import lexical, term
+from kgstem.rdf.triples import SPO
 from kgstem.vocabulary import PREFIXES
 
 SH = f"<{PREFIXES['sh']}"

@@ -16,7 +16,9 @@ from kgstem.mapping.names import compact, expand
 from kgstem.mapping.paths import any_of, parse_path
 from kgstem.options import ReadOptions
 from kgstem.pipeline.settings import CHOICES
-from kgstem.terms import check_rdf_output, node_term, read_terms, write_triples
+from kgstem.rdf.terms import node_term
+from kgstem.rdf.triples import check_rdf_output, write_triples
+from kgstem.sources.terms import read_terms
 
 SHOWN = 20
 

@@ -18,8 +18,8 @@ from kgstem.links.triples import IDENTITY_PREDICATES
 from kgstem.mapping import MappingLike, load_mapping
 from kgstem.options import ReadOptions
 from kgstem.pipeline.settings import CHOICES
+from kgstem.rdf.triples import check_rdf_output
 from kgstem.sources.selection import listed
-from kgstem.terms import check_rdf_output
 
 
 def fuse(

@@ -10,9 +10,10 @@ from kgstem import files, progress, sources
 from kgstem.errors import KgstemError
 from kgstem.mapping.names import compact
 from kgstem.options import ReadOptions
+from kgstem.rdf.terms import term
 from kgstem.sources.ontology import schema_org_subclasses, twins
 from kgstem.sources.selection import listed
-from kgstem.terms import read_terms, term, usual_spelling
+from kgstem.sources.terms import read_terms, usual_spelling
 from kgstem.validation import Validation, columns, general
 from kgstem.validation.data import Data
 from kgstem.validation.report import group_causes

@@ -6,7 +6,7 @@ import pytest
 import kgstem
 from kgstem.files import bundled
 from kgstem.links import Links, write_links
-from kgstem.terms import read_terms
+from kgstem.sources.terms import read_terms
 from kgstem.validation import columns, general
 from kgstem.validation.data import Data
 from kgstem.validation.shapes import Shapes

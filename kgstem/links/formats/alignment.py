@@ -9,9 +9,11 @@ import polars as pl
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.links import triples
+from kgstem.links.elements import local_tag, xml_elements
 from kgstem.links.model import STATEMENTS, Links
-from kgstem.links.text import local_tag, score_text, write_lines, xml_elements
 from kgstem.progress import note
+from kgstem.rdf.terms import decimal_text
+from kgstem.rdf.triples import write_lines
 from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS, is_iri
 
 NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
@@ -41,7 +43,7 @@ def write(links: Links, stream: IO[bytes]) -> None:
         '"/>\n  <entity2 rdf:resource="',
         pl.col("target"),
         f'"/>\n  <relation>{relation}</relation>\n  <measure rdf:datatype="{PREFIXES["xsd"]}float">',
-        score_text().fill_null("1.0"),
+        decimal_text(pl.col("score")).fill_null("1.0"),
         "</measure>\n</Cell></map>",
     )
     stream.write(b"</Alignment>\n</rdf:RDF>\n")

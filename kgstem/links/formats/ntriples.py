@@ -5,8 +5,8 @@ from typing import IO
 import polars as pl
 
 from kgstem.links.model import Links
-from kgstem.links.text import write_lines
 from kgstem.links.triples import read
+from kgstem.rdf.triples import write_lines
 
 __all__ = ["read", "write"]
 

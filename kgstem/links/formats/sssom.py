@@ -13,9 +13,9 @@ from kgstem.errors import KgstemError
 from kgstem.files import FilePath, read_text
 from kgstem.links.delimited import parse_grid
 from kgstem.links.model import PAIR, STATEMENTS, Links, conform
-from kgstem.links.text import score_text
 from kgstem.links.triples import IDENTITY_PREDICATES
 from kgstem.progress import note
+from kgstem.rdf.terms import decimal_text
 from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS
 
 BUILT_IN = {name: PREFIXES[name] for name in ("owl", "rdf", "rdfs", "skos")} | {
@@ -43,7 +43,7 @@ def write(links: Links, stream: IO[bytes]) -> None:
         mapping_justification=pl.col("reason")
         .replace_strict(JUSTIFICATIONS, default="semapv:UnspecifiedMatching")
         .fill_null("semapv:UnspecifiedMatching"),
-        confidence=score_text(),
+        confidence=decimal_text(pl.col("score")),
     ).write_csv(separator="\t")
     header = {
         "curie_map": BUILT_IN | {name: iri for iri, name in names.items()},

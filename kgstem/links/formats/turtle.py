@@ -6,9 +6,10 @@ import polars as pl
 
 from kgstem.links.formats import ntriples
 from kgstem.links.model import Links
-from kgstem.links.text import score_text, write_lines
 from kgstem.links.triples import KGSTEM, read
 from kgstem.links.void import description
+from kgstem.rdf.terms import decimal_text, text_term
+from kgstem.rdf.triples import write_lines
 from kgstem.vocabulary import PREFIXES
 
 __all__ = ["read", "write"]
@@ -27,7 +28,7 @@ def write(links: Links, stream: IO[bytes]) -> None:
         f"> ; rdf:predicate <{links.predicate}> ; rdf:object <",
         pl.col("target"),
         ">",
-        (" ; kgstem:score " + score_text()).fill_null(""),
-        (' ; kgstem:reason "' + pl.col("reason") + '"').fill_null(""),
+        (" ; kgstem:score " + decimal_text(pl.col("score"))).fill_null(""),
+        (" ; kgstem:reason " + text_term(pl.col("reason"))).fill_null(""),
         " .",
     )

@@ -13,13 +13,14 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.mapping.paths import PropertyPath
+from kgstem.rdf.terms import iri
 from kgstem.sources.files.ntriples import TRIPLES
 from kgstem.sources.limits import MAX_NESTING
 from kgstem.sources.stores.graphs import Graphs
 from kgstem.sources.stores.paths import STAY, moves
 from kgstem.sources.traversal import Step
 from kgstem.sparql.paging import Select, select_batches
-from kgstem.sparql.terms import iri, iri_in, union, values
+from kgstem.sparql.terms import iri_in, union, values
 
 State = frozenset[PropertyPath]
 """The paths that remain to be followed from a node."""

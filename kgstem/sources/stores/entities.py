@@ -7,6 +7,7 @@ import polars as pl
 
 from kgstem.mapping import Side
 from kgstem.mapping.paths import Inverse, PropertyPath, any_of, chain_of, steps_of
+from kgstem.rdf.terms import iri
 from kgstem.sources.collection import field_paths
 from kgstem.sources.points import point_paths
 from kgstem.sources.stores.box import coordinates_filter, point_filter
@@ -16,7 +17,7 @@ from kgstem.sources.stores.paths import ANY, STAY, moves, pruned, routes
 from kgstem.sources.traversal import Step
 from kgstem.sparql.ledger import COMPANION
 from kgstem.sparql.paging import BATCH_IRIS, Select, count, select_all, select_iris
-from kgstem.sparql.terms import iri, literal, text_in, union, values
+from kgstem.sparql.terms import literal, text_in, union, values
 from kgstem.vocabulary import PREFIXES, is_iri
 
 MAX_TEXTS = 100

@@ -10,12 +10,13 @@ import polars as pl
 from kgstem import progress
 from kgstem.errors import KgstemError
 from kgstem.options import ReadOptions
+from kgstem.rdf.terms import UNSAFE_IN_IRI, iri
 from kgstem.sources.files.ntriples import TRIPLES
 from kgstem.sources.selection import selected_graphs, wanted_graphs
 from kgstem.sources.stores import virtuoso
 from kgstem.sparql import Store, ledger
 from kgstem.sparql.paging import Select, select_all, select_batches
-from kgstem.sparql.terms import UNSAFE_IN_IRI, iri, iri_in, starts_with, union, values
+from kgstem.sparql.terms import iri_in, starts_with, union, values
 from kgstem.vocabulary import PREFIXES
 
 _RANDOM_BLANK = r"^_:[0-9a-f]{24,}$"

@@ -6,12 +6,13 @@ import polars as pl
 
 from kgstem import progress
 from kgstem.mapping.paths import Chain, Inverse, Repeat
+from kgstem.rdf.terms import iri
 from kgstem.sources.description import MAX_FAN_OUT
 from kgstem.sources.stores.crawl import crawl
 from kgstem.sources.stores.graphs import Graphs
 from kgstem.sources.stores.paths import ANY
 from kgstem.sparql.paging import Select, select_all, select_batches
-from kgstem.sparql.terms import iri, values
+from kgstem.sparql.terms import values
 from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS, TYPE
 
 WHOLE_READ_TRIPLES = 500_000

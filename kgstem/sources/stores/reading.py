@@ -12,6 +12,7 @@ from kgstem.errors import KgstemError
 from kgstem.mapping import Side
 from kgstem.mapping.paths import Predicate, PropertyPath, parse_path, walk
 from kgstem.options import ReadOptions
+from kgstem.rdf.terms import iri
 from kgstem.sources.classes import no_entities, only_blank_nodes, resolve_classes
 from kgstem.sources.collection import field_paths
 from kgstem.sources.extraction import records_from_triples
@@ -24,7 +25,6 @@ from kgstem.sources.stores.ontology import read_ontology
 from kgstem.sources.stores.paths import pruned
 from kgstem.sparql import Store
 from kgstem.sparql.paging import select_iris
-from kgstem.sparql.terms import iri
 from kgstem.vocabulary import TYPE
 
 IDENTITY = parse_path("(owl:sameAs|^owl:sameAs)*/(owl:differentFrom|^owl:differentFrom)?")

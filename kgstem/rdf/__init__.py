@@ -1,0 +1,1 @@
+"""RDF as text: terms with their escapes, and tables of triples."""

@@ -21,7 +21,7 @@ def context(index: TextIndex, candidates: pl.DataFrame, tokens: pl.DataFrame, te
     named, linked, pointed = (
         (neighbours @ pages)[text, entity] for pages in (index.naming, index.linking, index.links_to)
     )
-    rate, habits = index.link_rate[entity], np.log(neighbours @ index.habits + 2)[text]
+    rate, counts = index.link_rate[entity], np.log(neighbours @ index.link_counts + 2)[text]
     evidence = {
         "similarity": np.sqrt(cosines[text, entity]),
         "link_rate": rate,
@@ -29,8 +29,8 @@ def context(index: TextIndex, candidates: pl.DataFrame, tokens: pl.DataFrame, te
         "near_linked": np.log1p(3 * linked),
         "near_unlinked": np.log1p(3 * (named - linked).clip(0)),
         "near_points": np.log1p(3 * pointed),
-        "plain_habit": habits[:, 0] - habits[:, 2],
-        "name_habit": habits[:, 1] - habits[:, 3],
+        "term_propensity": counts[:, 0] - counts[:, 2],
+        "name_propensity": counts[:, 1] - counts[:, 3],
     }
     return pl.DataFrame(evidence).cast(pl.Float32)
 

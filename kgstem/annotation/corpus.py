@@ -62,7 +62,7 @@ def count_terms(tokens: pl.DataFrame) -> pl.DataFrame:
 def _senses(names: pl.DataFrame, anchors: pl.DataFrame | None) -> pl.DataFrame:
     name = pl.col("name")
     unqualified = name.str.replace(r"\s*(\(.*\)|,\s.*|\s[-–|]\s.*)$", "")
-    ways = [
+    derived = [
         ("label", pl.when(~pl.col("alias")).then(name)),
         ("alias", pl.when("alias").then(name)),
         ("short", pl.when(unqualified != name).then(unqualified)),
@@ -70,7 +70,7 @@ def _senses(names: pl.DataFrame, anchors: pl.DataFrame | None) -> pl.DataFrame:
         ("short", name.str.extract(r"^(?:The |Les? |La |L['’])(.+)")),
         ("surname", unqualified.str.extract(r"^\p{Lu}.* (\p{Lu}\p{Ll}{2,})$")),
     ]
-    forms = [names.select("entity", exact=form, links=pl.lit(0, pl.Int64), kind=pl.lit(kind)) for kind, form in ways]
+    forms = [names.select("entity", exact=form, links=pl.lit(0, pl.Int64), kind=pl.lit(kind)) for kind, form in derived]
     if anchors is not None:
         forms.append(anchors.select("entity", pl.col("exact").str.strip_chars('"“”'), "links", kind=pl.lit("anchor")))
     senses = (

@@ -12,7 +12,7 @@ _FIT = (
     *("lead_vote", "lead_follows", "points_at_lead"),
     *("similarity", "link_rate", "near_rate", "near_linked", "near_unlinked", "near_points"),
 )
-_SETTING = ("lead_known", "voters", "topic", "topic_share", "plain_habit", "name_habit")
+_SETTING = ("lead_known", "voters", "topic", "topic_share", "term_propensity", "name_propensity")
 _SURROUNDINGS = (
     *("nested", "overlapped", "inner", "capital", "opens", "glued", "bracketed"),
     *("after_capital", "after_mark", "before_capital", "before_mark", "before_bracket"),
@@ -24,8 +24,8 @@ _SURROUNDINGS = (
 
 def ranking_features(candidates: pl.DataFrame) -> np.ndarray:
     """For choosing among a form's senses, so most evidence also comes as the gap to the best rival."""
-    contested = [pl.col("commonness").log(), pl.col("support").log1p(), *(pl.col(name) for name in _FIT)]
-    margins = [value - value.max().over("use") for value in contested]
+    compared = [pl.col("commonness").log(), pl.col("support").log1p(), *(pl.col(name) for name in _FIT)]
+    margins = [value - value.max().over("use") for value in compared]
     return _matrix(
         candidates.with_columns(use=pl.struct(USE).rle_id()),
         [*_sense(), *margins, pl.len().over("use").log(), pl.col("exact").str.contains(r"^\p{Lu}")],

@@ -67,7 +67,7 @@ class TextIndex:
         return (self.linking.sum(axis=0) + 0.5) / (self.naming.sum(axis=0) + 1)
 
     @cached_property
-    def habits(self) -> np.ndarray:
+    def link_counts(self) -> np.ndarray:
         """For each page, the links made and then the links expected: to entities seldom linked, and to the others."""
         groups = np.column_stack([self.link_rate < 0.25, self.link_rate >= 0.25]).astype(np.float32)
         return np.hstack([self.linking @ groups, self.naming @ (groups * self.link_rate[:, None])])

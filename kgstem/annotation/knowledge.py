@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from kgstem import progress, sources
-from kgstem.annotation.twins import find_twins
+from kgstem.annotation.duplicates import find_duplicates
 from kgstem.errors import KgstemError
 from kgstem.mapping import Side, load_mapping
 from kgstem.options import ReadOptions
@@ -35,7 +35,7 @@ class KnowledgeBase:
     category_names: pl.DataFrame
     """`category` and `name`."""
     numbers: pl.DataFrame
-    """The `entity` that each `iri` stands for, redirects and twins included."""
+    """The `entity` that each `iri` stands for, redirects and duplicates included."""
 
 
 def read_knowledge(source: Any, mapping: Any, options: ReadOptions) -> KnowledgeBase:
@@ -87,10 +87,10 @@ def _arrange(records: Records) -> KnowledgeBase:
         concepts = values["type"].filter(value=PREFIXES["skos"] + "Concept")["iri"]
         labels = labels.filter(~_among(pl.concat([categories, concepts])))
 
-    twins = find_twins(labels, records)
-    entities = labels.filter(~_among(twins["iri"])).unique("iri", keep="first", maintain_order=True)
+    duplicates = find_duplicates(labels, records)
+    entities = labels.filter(~_among(duplicates["iri"])).unique("iri", keep="first", maintain_order=True)
     entities = entities.rename({"value": "label"}).with_row_index("entity")
-    numbers = _with_stand_ins(entities.select("iri", "entity"), twins)
+    numbers = _with_stand_ins(entities.select("iri", "entity"), duplicates)
     own = {name: frame.join(numbers, on="iri").select("entity", "value") for name, frame in values.items()}
     own = {name: frame.unique().sort("entity", "value") for name, frame in own.items()}
     numbers = _with_stand_ins(numbers, values["redirect"])

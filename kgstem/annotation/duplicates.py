@@ -11,7 +11,7 @@ _NEAR_DEGREES = 0.002
 """About 200 metres."""
 
 
-def find_twins(labels: pl.DataFrame, records: Records) -> pl.DataFrame:
+def find_duplicates(labels: pl.DataFrame, records: Records) -> pl.DataFrame:
     """Each `iri` that another stands for, with that one as `value`: by `owl:sameAs`, or by name and position."""
     iris = labels["iri"].unique().sort()
     numbers = iris.to_frame().with_row_index("number")

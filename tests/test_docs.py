@@ -14,7 +14,7 @@ from typer.main import get_command
 
 import kgstem
 from kgstem.cli import build_app
-from kgstem.options import MatchOptions
+from kgstem.options import TAKEN_BY
 from kgstem.vocabulary import SAME_AS
 from tests.support import commands_page
 from tests.support.programs import need_program
@@ -122,5 +122,5 @@ def test_the_commands_page_is_in_step():
 def test_the_python_page_names_the_whole_api():
     methods = [name for name in vars(kgstem.LinkSet) if not name.startswith("_")]
     page = (ROOT / "docs" / "python.md").read_text()
-    names = [*kgstem.__all__, *methods, *MatchOptions.__optional_keys__]
+    names = [*kgstem.__all__, *methods, *TAKEN_BY["link"]]
     assert [name for name in names if not re.search(rf"`{name}[`(]", page)] == []

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from kgstem import sparql
+from kgstem.arguments import checked
 from kgstem.cli.terminal import tell
 from kgstem.errors import KgstemError
 from kgstem.files import check_not_input
 from kgstem.links import check_output, needs_iris
+from kgstem.options import TAKEN_BY, Cardinality
 from kgstem.verbs.linkset import LinkSet
 from kgstem.verbs.matching import match
 
@@ -78,6 +80,8 @@ def _shown(store: str) -> str:
 
 def match_and_deliver(given: list[str], mapping: str | None, cardinality: str, options: Any) -> None:
     delivery = Delivery(**{field.name: options.pop(field.name) for field in fields(Delivery) if field.name in options})
+    options = checked(options | {"cardinality": cardinality}, TAKEN_BY["link"] | {"cardinality": Cardinality})
+    del options["cardinality"]
     with sparql.job(*given, delivery.publish, delivery.update_url):
         delivery.check([*given, mapping, *map(options.get, ("gold", "model", "place_links", "state"))])
         need_iris = needs_iris(delivery.output) or delivery.publish is not None

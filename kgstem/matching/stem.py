@@ -14,7 +14,6 @@ from kgstem.matching.comparison import Comparison
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
 from kgstem.matching.rules import RULES, RuleMatcher
 
-STACKERS = ("svm", "forest", "logistic")
 FOLDS = 4
 MAX_VOTES = 100
 _COPIES = 40

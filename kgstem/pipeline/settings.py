@@ -13,11 +13,10 @@ from kgstem.links import LABELS, as_links, read_gold
 from kgstem.mapping import Mapping, MappingLike, Side, load_mapping, parse_mapping
 from kgstem.mapping.names import expand
 from kgstem.matching.choice import MATCHERS, check_matcher
-from kgstem.matching.stem import STACKERS
 from kgstem.matching.storage import SavedModel
-from kgstem.options import MatchOptions
-from kgstem.resolve import CARDINALITIES, Policy
-from kgstem.vocabulary import PREFIXES, SAME_AS
+from kgstem.options import MatchOptions, value_of
+from kgstem.resolve import Policy
+from kgstem.vocabulary import PREFIXES
 
 CHOICES: dict[str, Collection[str]] = {
     "kind": KINDS,
@@ -51,12 +50,14 @@ class Settings:
 
 
 def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, options: MatchOptions) -> Settings:
-    options = _checked(cardinality, options)
+    """The options have been checked one by one, by the verb."""
+    options = options.copy()
+    _check_model_stands_alone(options)
     inputs = [*given, mapping, options.get("gold"), options.get("model"), options.get("place_links")]
     model = SavedModel.read(options["model"]) if "model" in options else None
     gold = read_gold(options["gold"]) if "gold" in options else LABELS.to_frame()
     prefixes = sources.declared_prefixes(given)
-    predicate = expand(options.get("predicate", SAME_AS), PREFIXES | prefixes)
+    predicate = expand(value_of(options, "predicate"), PREFIXES | prefixes)
 
     if mapping is not None:
         chosen = load_mapping(mapping, CHOICES, prefixes)
@@ -68,10 +69,10 @@ def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, opti
         given = [sources.open_source(source, options) for source in given]
         chosen = infer_mapping(given, options)
 
-    matcher = options.get("matcher") or chosen.matcher or "stack"
+    matcher: Any = options.get("matcher") or chosen.matcher or "stack"
     if chosen.threshold is not None and options.get("matcher", chosen.matcher) == chosen.matcher and not model:
         options.setdefault("threshold", chosen.threshold)
-    policy = Policy(options.get("threshold", 0.5), cardinality, options.get("max_cluster", 100))
+    policy = Policy(value_of(options, "threshold"), cardinality, value_of(options, "max_cluster"))
     if model:
         model.check_fits(chosen.source.fields, options["model"])
         policy = replace(policy, threshold=options.get("threshold", model.threshold))
@@ -92,21 +93,8 @@ def _place_links(given: list[Any], mapping: Mapping, options: MatchOptions) -> p
     return as_links(options["place_links"]).frame
 
 
-def _checked(cardinality: str, given: MatchOptions) -> MatchOptions:
-    options: Any = {name: value for name, value in given.items() if value is not None}
-    if unknown := sorted(set(options) - MatchOptions.__optional_keys__):
-        allowed = ", ".join(sorted(MatchOptions.__optional_keys__))
-        raise TypeError(f"There is no option `{unknown[0]}`. The options are {allowed}.")
-    if cardinality not in CARDINALITIES:
-        raise KgstemError(f"--cardinality is one of {', '.join(CARDINALITIES)}, not {cardinality}.")
-    if not 0 < options.get("threshold", 0.5) <= 1:
-        raise KgstemError(f"--threshold is above 0 and at most 1, not {options['threshold']}.")
-    if options.get("max_cluster", 2) < 2:
-        raise KgstemError(f"--max-cluster is at least 2, not {options['max_cluster']}.")
-    if options.get("stacker", "svm") not in STACKERS:
-        raise KgstemError(f"--stacker is one of {', '.join(STACKERS)}, not {options['stacker']}.")
+def _check_model_stands_alone(options: MatchOptions) -> None:
     if "model" in options and (
         clash := [key for key in ("matcher", "votes", "amplitude", "stacker") if key in options]
     ):
         raise KgstemError(f"A model brings its own matcher, so leave out --{clash[0]} or --model.")
-    return options

@@ -6,12 +6,14 @@ from kgstem.annotation.documents import read_documents
 from kgstem.annotation.linking import link_documents
 from kgstem.annotation.model import TopicModel, load_model
 from kgstem.annotation.results import Annotations, check_ids, check_output
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.mapping import MappingLike
 from kgstem.options import ReadOptions
 
 
+@verb
 def annotate(
     model: FilePath | TopicModel,
     docs: Any = None,

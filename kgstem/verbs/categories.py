@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from kgstem import sources, thesauri
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath, check_not_input
 from kgstem.links import Links, read_links, require_iris
@@ -14,7 +15,7 @@ from kgstem.links.model import PAIR
 from kgstem.mapping import Field, MappingLike, Side, load_mapping
 from kgstem.mapping.names import compact, expand
 from kgstem.mapping.paths import any_of, parse_path
-from kgstem.options import ReadOptions
+from kgstem.options import ReadOptions, SourceLike
 from kgstem.pipeline.settings import CHOICES
 from kgstem.rdf.terms import node_term
 from kgstem.rdf.triples import check_rdf_output, write_triples
@@ -64,11 +65,12 @@ class Categories:
         return "\n".join(lines)
 
 
+@verb
 def categories(
-    source: Any,
+    source: SourceLike,
     *,
-    alignment: Any | Sequence[Any] = None,
-    pivot: Any = None,
+    alignment: SourceLike | Sequence[SourceLike] | None = None,
+    pivot: SourceLike | None = None,
     mapping: MappingLike | None = None,
     output: FilePath | None = None,
     proposals: FilePath | None = None,

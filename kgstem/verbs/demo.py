@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 import kgstem
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.evaluation import Evaluation, score_links
 from kgstem.files import FilePath, bundled, writing
@@ -52,6 +53,7 @@ class Demo:
         return "\n".join(lines)
 
 
+@verb
 def demo(output: FilePath = "kgstem-demo") -> Demo:
     """Deduplicate, publish, score and annotate the example city, in a new folder or one that the demo made.
 

@@ -1,10 +1,11 @@
 """Score links or annotations against a gold file."""
 
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.evaluation import score_links
 from kgstem.evaluation.charts import check_chart_path
@@ -13,7 +14,11 @@ from kgstem.files import FilePath, plain_name
 from kgstem.links import LinksLike, as_links, read_gold
 from kgstem.progress import note
 
+if TYPE_CHECKING:
+    from kgstem.annotation.evaluation import AnnotationEvaluation
 
+
+@verb
 def evaluate(
     links: LinksLike,
     gold: FilePath,
@@ -22,7 +27,7 @@ def evaluate(
     two_sided: bool | None = None,
     errors: int = 10,
     plots: FilePath | None = None,
-) -> Any:
+) -> "Report | AnnotationEvaluation":
     """Precision, recall and F1 of a link set, a link file or a file of annotations.
 
     `world` is `open` or `closed`; the default is closed when the gold has no negatives. `two_sided` says whether the

@@ -1,19 +1,21 @@
 """Save a source's entities, to match them later without reading the source again."""
 
-from typing import Any, Unpack
+from typing import Unpack
 
 from kgstem import progress, sources
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.inference import infer_mapping
 from kgstem.mapping import MappingLike, load_mapping
-from kgstem.options import ReadOptions
+from kgstem.options import ReadOptions, SourceLike
 from kgstem.pipeline.settings import CHOICES
 from kgstem.sources.extracts import check_extract_path, write_extract
 
 
+@verb
 def extract(
-    source: Any,
+    source: SourceLike,
     output: FilePath,
     mapping: MappingLike | None = None,
     *,

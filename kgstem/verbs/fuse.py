@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from kgstem import sources
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath, check_not_input
 from kgstem.fusing import graphs, tables
@@ -16,15 +17,16 @@ from kgstem.links import LinksLike, as_links
 from kgstem.links.model import PAIR
 from kgstem.links.triples import IDENTITY_PREDICATES
 from kgstem.mapping import MappingLike, load_mapping
-from kgstem.options import ReadOptions
+from kgstem.options import ReadOptions, SourceLike
 from kgstem.pipeline.settings import CHOICES
 from kgstem.rdf.triples import check_rdf_output
 from kgstem.sources.selection import listed
 
 
+@verb
 def fuse(
-    source: Any,
-    target: Any = None,
+    source: SourceLike,
+    target: SourceLike | None = None,
     *,
     links: LinksLike | Sequence[LinksLike],
     output: FilePath | None = None,

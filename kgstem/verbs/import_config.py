@@ -1,9 +1,11 @@
 """Convert a Duke or Silk configuration."""
 
+from kgstem.arguments import verb
 from kgstem.files import FilePath, check_not_input
 from kgstem.importing import Conversion, convert
 
 
+@verb
 def import_config(config: FilePath, output: FilePath | None = None, *, interlink: str | None = None) -> Conversion:
     """The mapping for a Duke or Silk XML file, written to `output` if given.
 

@@ -1,17 +1,19 @@
-from typing import Any, Unpack
+from typing import Unpack
 
+from kgstem.arguments import verb
 from kgstem.mapping import MappingLike
-from kgstem.options import MatchOptions
+from kgstem.options import Cardinality, MatchOptions, SourceLike
 from kgstem.verbs.linkset import LinkSet
 from kgstem.verbs.matching import match
 
 
+@verb
 def link(
-    source: Any,
-    target: Any,
+    source: SourceLike,
+    target: SourceLike,
     mapping: MappingLike | None = None,
     *,
-    cardinality: str = "n:m",
+    cardinality: Cardinality = "n:m",
     **options: Unpack[MatchOptions],
 ) -> LinkSet:
     """Find what two sources have in common. With "1:n", a source entity may have many targets but not the reverse."""

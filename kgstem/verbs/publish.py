@@ -1,8 +1,10 @@
+from kgstem.arguments import verb
 from kgstem.files import FilePath
 from kgstem.links.storage import LinksLike, as_links
 from kgstem.publishing import PublishReport, publish_links
 
 
+@verb
 def publish(
     links: LinksLike,
     to: FilePath,

@@ -1,21 +1,24 @@
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from kgstem import progress
 from kgstem.annotation import holds_annotations
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
+from kgstem.files import FilePath
 from kgstem.mapping import MappingLike
-from kgstem.options import MatchOptions, ReadOptions
+from kgstem.options import Cardinality, MatchOptions, ReadOptions, SourceLike
 from kgstem.reviewing import open_session, retraining
 from kgstem.web import review as pairs
 from kgstem.web.server import LOOPBACK, create_app, listen, run
 
 
+@verb
 def review(
-    source: Any,
-    target: Any = None,
+    source: SourceLike,
+    target: SourceLike | None = None,
     mapping: MappingLike | None = None,
     *,
-    cardinality: str = "n:m",
+    cardinality: Cardinality = "n:m",
     docs: Any = None,
     host: str = LOOPBACK,
     port: int = 8765,
@@ -35,15 +38,15 @@ def review(
         model = options.pop("model", None)
         if target is not None or options.keys() & (MatchOptions.__optional_keys__ - ReadOptions.__optional_keys__):
             raise KgstemError("Annotations are reviewed with --docs, --gold and --model. Leave out what is for links.")
-        routes = annotations.router(source, docs=docs, judgements=gold, model=model, mapping=mapping, options=options)
+        routes = annotations.router(
+            cast(FilePath, source), docs=docs, judgements=gold, model=model, mapping=mapping, options=options
+        )
         return run(create_app(routes, host=host), "Review", host=host, port=port)
 
     if docs is not None:
         raise KgstemError("--docs is for a .jsonl file of annotations. Leave it out to review links.")
     if gold is None:
         raise KgstemError("Give --gold FILE.csv, where the decisions are saved. It may be a new file.")
-    if refused := [name for name in ("state", "scheduler") if options.get(name)]:
-        raise KgstemError(f"--{refused[0]} is for dedupe and link. Leave it out to review.")
     session = open_session([source] if target is None else [source, target], mapping, gold, cardinality, options)
     progress.note(f"Decisions are kept in {gold}.")
     with retraining(session):

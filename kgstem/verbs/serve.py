@@ -1,49 +1,45 @@
 """Serve a source to OpenRefine, or a topic model as DBpedia Spotlight."""
 
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from kgstem import sparql
 from kgstem.annotation.model import is_model, load_model
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.mapping import MappingLike
-from kgstem.options import MatchOptions, ReadOptions
+from kgstem.options import MatchOptions, SourceLike
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.settings import settle
 from kgstem.reconciliation import Service
 
 
-class ServeOptions(ReadOptions, total=False):
-    model: FilePath
-    matcher: str
-    threshold: float
-    """The least score of a sure match."""
-
-
+@verb
 def serve(
-    source: Any,
+    source: SourceLike,
     mapping: MappingLike | None = None,
     *,
     port: int = 8000,
     host: str = "127.0.0.1",
-    **options: Unpack[ServeOptions],
+    **options: Unpack[MatchOptions],
 ) -> None:
-    """Serve the Reconciliation Service API at `/reconcile`, or a topic model at `/rest/annotate`, until Ctrl-C."""
+    """Serve the Reconciliation Service API at `/reconcile`, or a topic model at `/rest/annotate`, until Ctrl-C.
+
+    Here `threshold` is the least probability of a sure match, 0.95 unless set.
+    """
     from kgstem.web import reconcile, server, spotlight
 
     server.listen(host, port).close()  # a taken port is refused before the long read
     if not is_model(source):
         routes, what, path = reconcile.router(open_service(source, mapping, **options)), "Reconciling", reconcile.PATH
     elif mapping is None and not options:
-        routes, what, path = spotlight.router(load_model(source)), "Annotating", "/rest/annotate"
+        routes, what, path = spotlight.router(load_model(cast(FilePath, source))), "Annotating", "/rest/annotate"
     else:
         raise KgstemError("A topic model is served as it is. Leave out all options but --port and --host.")
     server.run(server.create_app(routes, host=host, shared=(path,)), what, port=port, host=host, path=path)
 
 
-def open_service(source: Any, mapping: MappingLike | None = None, **options: Unpack[ServeOptions]) -> Service:
-    if unknown := sorted(set(options) - ServeOptions.__optional_keys__):
-        raise TypeError(f"`serve` has no option `{unknown[0]}`.")
+def open_service(source: Any, mapping: MappingLike | None = None, **options: Unpack[MatchOptions]) -> Service:
     with sparql.job(source):
-        job = read_job(settle([source], mapping, "n:m", MatchOptions(**options)))
+        job = read_job(settle([source], mapping, "n:m", options))
     return Service(job, options.get("threshold"))

@@ -16,15 +16,17 @@ from kgstem.annotation.knowledge import read_knowledge
 from kgstem.annotation.model import TopicModel
 from kgstem.annotation.rdf import check_export, export_topic
 from kgstem.annotation.scorers import METHODS
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.evaluation.charts import check_chart_path, write_charts
 from kgstem.files import FilePath, check_writable
 from kgstem.mapping import MappingLike
-from kgstem.options import ReadOptions
+from kgstem.options import ReadOptions, SourceLike
 
 
+@verb
 def topic(
-    kb: Any,
+    kb: SourceLike,
     *,
     mapping: MappingLike | None = None,
     root: str | Sequence[str] = (),

@@ -1,32 +1,32 @@
-from typing import Any, Unpack
+from typing import Unpack
 
 from kgstem import files, sparql
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.files import check_not_input
 from kgstem.mapping import MappingLike
 from kgstem.matching.storage import SavedModel
-from kgstem.options import MatchOptions
+from kgstem.options import Cardinality, MatchOptions, SourceLike
 from kgstem.pipeline.cross_validation import CrossValidation, validate
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.scoring import block, score
 from kgstem.pipeline.settings import settle
 
 
+@verb
 def train(
-    source: Any,
-    target: Any = None,
+    source: SourceLike,
+    target: SourceLike | None = None,
     mapping: MappingLike | None = None,
     *,
     output: files.FilePath,
-    cardinality: str = "n:m",
+    cardinality: Cardinality = "n:m",
     folds: int = 4,
     **options: Unpack[MatchOptions],
 ) -> CrossValidation:
     """Learn from `gold`, write a model for the option `model`, and return its cross-validation, unless `folds=0`."""
     if options.get("gold") is None:
         raise KgstemError("Training needs labels. Give --gold FILE; `kgstem review` makes one.")
-    if refused := [name for name in ("model", "state", "scheduler") if options.get(name)]:
-        raise KgstemError(f"--{refused[0]} is for dedupe and link. Leave it out to train.")
     if folds < 0 or folds == 1:
         raise KgstemError(f"--folds is 0, or 2 or more, not {folds}.")
     given = [source] if target is None else [source, target]

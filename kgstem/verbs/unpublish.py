@@ -1,7 +1,9 @@
+from kgstem.arguments import verb
 from kgstem.files import FilePath
 from kgstem.publishing import PublishReport, unpublish_links
 
 
+@verb
 def unpublish(
     store: FilePath, *, graph: str, name: str = "default", update_url: str | None = None, dry_run: bool = False
 ) -> PublishReport:

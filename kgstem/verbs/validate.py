@@ -7,9 +7,10 @@ from typing import Any, Unpack
 import polars as pl
 
 from kgstem import files, progress, sources
+from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.mapping.names import compact
-from kgstem.options import ReadOptions
+from kgstem.options import ReadOptions, SourceLike
 from kgstem.rdf.terms import term
 from kgstem.sources.ontology import schema_org_subclasses, twins
 from kgstem.sources.selection import listed
@@ -22,8 +23,13 @@ from kgstem.validation.shapes import Shapes
 SLOW_TRIPLES = 200_000
 
 
+@verb
 def validate(
-    source: Any, shapes: Any | Sequence[Any] = None, *, examples: int = 3, **options: Unpack[ReadOptions]
+    source: SourceLike,
+    shapes: SourceLike | Sequence[SourceLike] | None = None,
+    *,
+    examples: int = 3,
+    **options: Unpack[ReadOptions],
 ) -> Validation:
     """Validate against SHACL files, rdflib graphs, or the built-in `place`, `event` and `links`, which are the default.
 

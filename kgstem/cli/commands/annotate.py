@@ -3,12 +3,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from kgstem.cli.commands.topic import READ_TEXT
-from kgstem.cli.options import Output, mapping_option, with_options
+from kgstem.cli.options import Output, mapping_option, shared_by, with_options
 from kgstem.cli.terminal import tell
 
 
-@with_options(READ_TEXT)
+@with_options(shared_by("annotate"))
 def command(
     model: Annotated[Path, Argument(help="A model from `kgstem topic`.")],
     docs: Annotated[

@@ -3,11 +3,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from kgstem.cli.options import READ, Output, Source, mapping_option, with_options
+from kgstem.cli.options import Output, Source, mapping_option, shared_by, with_options
 from kgstem.cli.terminal import tell
 
 
-@with_options({name: option for name, option in READ.items() if name not in ("bbox", "date_order", "geocoder")})
+@with_options(shared_by("categories"))
 def command(
     source: Source,
     pivot: Annotated[str | None, Option(help="The pivot SKOS thesaurus.", metavar="FILE")] = None,

@@ -3,10 +3,10 @@ from typing import Annotated, Any
 from typer import Argument
 
 from kgstem import KgstemError
-from kgstem.cli.options import DELIVER, MATCH, MappingName, Source, with_options
+from kgstem.cli.options import DELIVER, MappingName, Source, shared_by, with_options
 
 
-@with_options(DELIVER | MATCH)
+@with_options(DELIVER | shared_by("dedupe"))
 def command(
     source: Source,
     more: Annotated[list[str] | None, Argument(hidden=True)] = None,

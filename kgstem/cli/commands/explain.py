@@ -3,10 +3,10 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from kgstem.cli.options import MATCH_WITHOUT_LINKS, Cardinality, Json, MappingName, with_options
+from kgstem.cli.options import Cardinality, Json, MappingName, shared_by, with_options
 
 
-@with_options(MATCH_WITHOUT_LINKS)
+@with_options(shared_by("explain"))
 def command(
     given: Annotated[list[str], Argument(help="One or two sources, then two ids.", metavar="SOURCE [TARGET] A B")],
     mapping: MappingName = None,

@@ -3,11 +3,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from kgstem.cli.options import READ, MappingName, Source, output_option, with_options
+from kgstem.cli.options import MappingName, Source, output_option, shared_by, with_options
 from kgstem.cli.terminal import tell
 
 
-@with_options(READ)
+@with_options(shared_by("extract"))
 def command(
     source: Source,
     output: Annotated[Path, output_option("The Parquet file to write.")],

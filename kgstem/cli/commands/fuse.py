@@ -3,12 +3,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from kgstem.cli.options import READ, OptionalTarget, Output, Source, mapping_option, with_options
+from kgstem.cli.options import OptionalTarget, Output, Source, mapping_option, shared_by, with_options
 from kgstem.cli.terminal import tell
 from kgstem.errors import KgstemError
 
 
-@with_options({name: READ[name] for name in ("from_graphs", "id_column", "base", "contexts", "skip_invalid")})
+@with_options(shared_by("fuse"))
 def command(
     source: Source,
     links: Annotated[list[Path], Option(help="A link file in any format; repeatable.", metavar="FILE")],

@@ -3,13 +3,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from kgstem import files
-from kgstem.cli.options import READ, Json, OptionalTarget, Source, output_option, with_options
+from kgstem.cli.options import Json, OptionalTarget, Source, output_option, shared_by, with_options
 from kgstem.cli.terminal import tell
 
-_USED = ("classes", "from_graphs", "id_column", "ontologies", "contexts", "skip_invalid")
 
-
-@with_options({name: READ[name] for name in _USED})
+@with_options(shared_by("inspect"))
 def command(
     source: Source,
     target: OptionalTarget = None,

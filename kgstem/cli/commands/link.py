@@ -1,9 +1,9 @@
 from typing import Any
 
-from kgstem.cli.options import DELIVER, MATCH, Cardinality, MappingName, Source, Target, with_options
+from kgstem.cli.options import DELIVER, Cardinality, MappingName, Source, Target, shared_by, with_options
 
 
-@with_options(DELIVER | MATCH)
+@with_options(DELIVER | shared_by("link"))
 def command(
     source: Source, target: Target, mapping: MappingName = None, cardinality: Cardinality = "n:m", **options: Any
 ) -> None:

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from kgstem import KgstemError
-from kgstem.cli.options import MATCH_WITHOUT_LINKS, Cardinality, MappingName, Port, with_options
+from kgstem.cli.options import Cardinality, MappingName, Port, shared_by, with_options
 
-_OPTIONS = MATCH_WITHOUT_LINKS | {
+_OPTIONS = shared_by("review") | {
     "gold": Annotated[Path | None, Option(help="Where decisions are saved, after any that it holds.", metavar="FILE")],
     "model": Annotated[Path | None, Option(help="A model from `kgstem train` or `kgstem topic`.", metavar="FILE")],
     "tiles": Annotated[str | None, Option(help="The map tiles on offer. Default: OpenStreetMap's.", metavar="URL")],

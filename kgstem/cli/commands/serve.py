@@ -2,14 +2,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from kgstem.cli.options import MATCH, READ, MappingName, Port, with_options
+from kgstem.cli.options import MappingName, Port, shared_by, with_options
 
 _THRESHOLD = Option("--threshold", metavar="P", help="The least probability of a sure match. Default: 0.95.")
 
 
-@with_options(
-    READ | {"model": MATCH["model"], "matcher": MATCH["matcher"], "threshold": Annotated[float | None, _THRESHOLD]}
-)
+@with_options(shared_by("serve") | {"threshold": Annotated[float | None, _THRESHOLD]})
 def command(
     source: Annotated[str, Argument(help="A source, as for dedupe, or a model from `kgstem topic`.")],
     mapping: MappingName = None,

@@ -4,12 +4,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from kgstem import KgstemError
-from kgstem.cli.options import READ, Source, mapping_option, output_option, with_options
-
-READ_TEXT = {name: READ[name] for name in ("classes", "from_graphs", "id_column", "base", "contexts", "skip_invalid")}
+from kgstem.cli.options import Source, mapping_option, output_option, shared_by, with_options
 
 
-@with_options(READ_TEXT)
+@with_options(shared_by("topic"))
 def command(
     kb: Source,
     output: Annotated[Path, output_option("Where the model goes.", metavar="MODEL")],

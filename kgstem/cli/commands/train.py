@@ -4,18 +4,18 @@ from typing import Annotated, Any
 from typer import Option
 
 from kgstem.cli.options import (
-    MATCH_WITHOUT_LINKS,
     Cardinality,
     MappingName,
     OptionalTarget,
     Source,
     output_option,
+    shared_by,
     with_options,
 )
 from kgstem.cli.terminal import tell
 
 
-@with_options({name: option for name, option in MATCH_WITHOUT_LINKS.items() if name not in ("model", "gold")})
+@with_options({name: option for name, option in shared_by("train").items() if name != "gold"})
 def command(
     source: Source,
     output: Annotated[Path, output_option("The model file to write.")],

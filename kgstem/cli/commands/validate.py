@@ -3,10 +3,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from kgstem.cli.options import READ, Json, with_options
+from kgstem.cli.options import Json, shared_by, with_options
 
 
-@with_options({name: READ[name] for name in ("from_graphs", "ontologies", "contexts", "skip_invalid")})
+@with_options(shared_by("validate"))
 def command(
     source: Annotated[str, Argument(help="An RDF file, a folder, an endpoint URL or a store.")],
     shapes: Annotated[

@@ -3,7 +3,9 @@
 import subprocess
 import sys
 
-NAMES = "places events abox stem text speed skew reading formats stores nightly cluster review reconciliation".split()
+NAMES = (
+    "tasks places events abox stem text speed skew reading formats stores nightly cluster review reconciliation"
+).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {unknown.pop()}. There are: {', '.join(NAMES)}.")

@@ -1,22 +1,20 @@
 """Duke and Silk configurations as mappings. Nothing that a configuration names is opened or contacted."""
 
 from pathlib import Path
-from xml.etree import ElementTree
 
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.importing import duke, silk
 from kgstem.importing.draft import Conversion, ImportedMapping
-from kgstem.links.elements import local_tag, xml_elements
+from kgstem.links.elements import local_tag, read_xml
 
 __all__ = ["Conversion", "convert"]
 
 
 def convert(path: FilePath, interlink: str | None = None) -> Conversion:
-    elements: list[ElementTree.Element] = list(xml_elements(path))
-    for element in elements:
+    root, draft = read_xml(path), ImportedMapping(str(path))
+    for element in root.iter():
         element.tag = local_tag(element.tag)
-    root, draft = elements[-1], ImportedMapping(str(path))
     if root.tag == "duke":
         duke.read(root, draft)
     elif root.tag in ("Silk", "Interlink"):

@@ -27,6 +27,7 @@ _HEADINGS = {
     "reason": "reason",
     "predicate": "predicate",
 }
+_ATTRIBUTE = r"(?i)web ?(site|page)|home ?page|image|photo|picture|logo|thumbnail|e-?mail|licen[cs]e"
 _SAMPLE_ROWS = 500
 _TITLE_ROWS = 10
 _Row = Sequence[str | None]
@@ -38,6 +39,8 @@ class Layout:
     """The grid's column for `source`, `target`, and any of `match`, `score`, `reason`, `predicate`."""
     first_row: int
     header: dict[str, str]
+    doubt: str
+    """Why this may be a table of something other than links."""
 
 
 def plain(word: str) -> str:
@@ -62,8 +65,11 @@ def find_layout(cells: pl.DataFrame, path: FilePath) -> Layout:
         if names[place] and not _has_sign(free[place]):
             note(f"{path}: the column {names[place]} is read as whether a pair matches.")
         del free[place]
+    doubt = ""
     if "source" not in roles:
         roles["source"], roles["target"] = _id_columns(free, header is not None, roles.get("match") == 0, path)
+        if "match" not in roles:
+            doubt = _doubt(roles["source"], roles["target"], free, names, path)
         free = {place: found for place, found in free.items() if place > roles["target"]}
     scores = [place for place, found in free.items() if all(re.fullmatch(r"[01]([.,]\d+)?", cell) for cell in found)]
     if scores and header is None:
@@ -78,7 +84,19 @@ def find_layout(cells: pl.DataFrame, path: FilePath) -> Layout:
         listing = ", ".join(names[place] or f"column {place + 1}" for place in unread)
         note(f"{path}: every row counts as a match. Not read: {listing}. Head a column of verdicts `match`.")
     headings = {role: header[place] or "" for role, place in roles.items()} if header else {}
-    return Layout({role: str(place) for role, place in roles.items()}, start, headings)
+    return Layout({role: str(place) for role, place in roles.items()}, start, headings, doubt)
+
+
+def _doubt(source: int, target: int, free: dict[int, list[str]], names: _Row, path: FilePath) -> str:
+    """Ids that no heading or verdict vouches for may be a table's key and one of its values."""
+    advice = "if it holds links, head their ids source and target"
+    headings = [names[place] or "" for place in (source, target)]
+    if len(attributes := [name for name in headings if re.search(_ATTRIBUTE, name)]) == 1:
+        raise KgstemError(f"{path} looks like records with their {attributes[0]}: {advice}.")
+    has_text = any(_shape(cells[0]) != "value" for place, cells in free.items() if place not in (source, target))
+    is_keyed = sum(re.fullmatch(f"(?i){_ID}", name) is not None and name.lower() != "url" for name in headings) == 1
+    has_address = any(re.fullmatch("(?i)url|link|web|www|site|type|class|category", name) for name in headings)
+    return f"looks like a table of records: {advice}" if has_text or (is_keyed and has_address) else ""
 
 
 def _find_start(rows: Sequence[_Row], path: FilePath) -> tuple[int, _Row | None]:

@@ -80,7 +80,7 @@ class DecisionFile:
         )
         if format_of(self.path) not in (None, FORMATS[".csv"], FORMATS[".tsv"]):
             raise refusal
-        rows, grid = table.read_rows(text, self.path)
+        rows, grid, _ = table.read_rows(text, self.path)
         signs = grid.frame["0"].filter(grid.lines.is_in(rows["line"].implode()))
         if not signs.is_in(list(_SIGNS.values())).all():
             raise refusal

@@ -5,13 +5,18 @@ import polars as pl
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.links.model import LABELS, PAIR, conform, swapped, unordered
-from kgstem.links.storage import read_statements
+from kgstem.links.relations import UNEQUAL_PREDICATES
+from kgstem.links.storage import read_matches
 from kgstem.progress import note
 
 
 def read_gold(path: FilePath) -> pl.DataFrame:
     """LABELS, one row per pair, in the file's own order of ids: see `orient`. Unsure pairs are left out."""
-    return settle(conform(read_statements(path).frame.drop_nulls("match"), LABELS))
+    said = read_matches(path).frame.drop_nulls("match")
+    labels = said.filter(~pl.col("predicate").is_in(UNEQUAL_PREDICATES))
+    if left_out := said.height - labels.height:
+        note(f"{path}: left out {left_out:,} links to something broader, narrower or related.")
+    return settle(conform(labels, LABELS))
 
 
 def settle(labels: pl.DataFrame) -> pl.DataFrame:

@@ -13,18 +13,26 @@ LINKS = pl.Schema({"source": pl.String, "target": pl.String, "score": pl.Float64
 REASONS = ("matched", "chained", "labelled")
 LABELS = pl.Schema({"source": pl.String, "target": pl.String, "match": pl.Boolean})
 PAIR = ["source", "target"]
+LINK = ["source", "predicate", "target"]
 
 
 @dataclass(frozen=True)
 class Links:
     frame: pl.DataFrame
     predicate: str = SAME_AS
+    """The relation of each link that has none of its own in a column `predicate`."""
     provenance: dict[str, str] = field(default_factory=dict)
     """Any of `source`, `target`, `mapping`, `model`, `matcher`, `threshold`. Never a credential."""
+    remainder: str = ""
+    """What else the links' file holds, in words that follow its name."""
+
+    def with_predicates(self) -> pl.DataFrame:
+        own = pl.col("predicate") if "predicate" in self.frame else pl.repeat(None, pl.len(), dtype=pl.String)
+        return self.frame.with_columns(predicate=own.fill_null(self.predicate))
 
 
-STATEMENTS = pl.Schema([*LINKS.items(), ("match", pl.Boolean())])
-"""What any file says of pairs: the same, different, or (null) looked at and left unsure."""
+STATEMENTS = pl.Schema([*LINKS.items(), ("match", pl.Boolean()), ("predicate", pl.String())])
+"""What any file says of pairs: linked, different, or (null) looked at and left unsure."""
 
 
 def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

@@ -12,7 +12,9 @@ from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.links.formats import FORMATS, Format, format_of
-from kgstem.links.model import LINKS, PAIR, REASONS, Links, conform
+from kgstem.links.model import LINK, LINKS, PAIR, REASONS, Links, conform
+from kgstem.links.relations import strongest
+from kgstem.progress import note
 from kgstem.vocabulary import WHOLE_IRI, is_iri
 
 if TYPE_CHECKING:
@@ -67,15 +69,38 @@ def write_links(links: Links, path: FilePath | None) -> None:
 def read_statements(path: FilePath) -> Links:
     """All that a file says of pairs, as STATEMENTS. A file with an unknown ending is taken for a table."""
     links: Links = (format_of(path) or FORMATS[".csv"]).module.read(path)
-    return replace(links, frame=_without_oddities(links.frame))
+    return replace(links, frame=_without_oddities(links.with_predicates()))
+
+
+def read_matches(path: FilePath) -> Links:
+    """STATEMENTS without the links whose relation is weaker than the file's strongest."""
+    links = read_statements(path)
+    used = links.frame.filter("match")["predicate"].unique(maintain_order=True).to_list()
+    kept = strongest(used)
+    weaker = pl.col("match").fill_null(False) & ~pl.col("predicate").is_in(kept)
+    if left_out := len(others := links.frame.filter(weaker)):
+        note(f"{path}: left out {left_out:,} links with another relation, such as <{others['predicate'][0]}>.")
+    return replace(links, frame=links.frame.filter(~weaker), predicate=kept[0] if kept else links.predicate)
 
 
 def read_links(path: FilePath) -> Links:
-    """The distinct links of a file in any format. Pairs that it calls different are left out."""
-    links = read_statements(path)
-    return replace(
-        links, frame=links.frame.filter("match").drop("match").unique(PAIR, keep="first", maintain_order=True)
-    )
+    """The distinct matches of a file in any format. Pairs that it calls different are left out."""
+    links = read_matches(path)
+    frame = conform(links.frame.filter("match"), LINKS)
+    return replace(links, frame=frame.unique(PAIR, keep="first", maintain_order=True))
+
+
+def read_publishable(given: LinksLike) -> Links:
+    """Every link with its own relation. A file that holds more than links is refused."""
+    if not isinstance(given, str | PathLike):
+        return as_links(given)
+    links = read_statements(given)
+    if links.remainder:
+        raise KgstemError(f"{given} {links.remainder}. Only files of links are published.")
+    frame = links.frame.filter("match").drop("match")
+    if left_out := links.frame.height - frame.height:
+        note(f"{given}: {left_out:,} pairs that are labelled different or unsure are not published.")
+    return replace(links, frame=frame.unique(LINK, keep="first", maintain_order=True))
 
 
 def to_graph(links: Links) -> "rdflib.Graph":
@@ -88,8 +113,9 @@ def to_graph(links: Links) -> "rdflib.Graph":
 
 
 def require_iris(links: Links, refusal: str) -> None:
-    if not is_iri(links.predicate):
-        raise KgstemError(f"{refusal}: the predicate {links.predicate!r} is not an IRI.")
+    for predicate in {links.predicate, *links.with_predicates()["predicate"].unique()}:
+        if not is_iri(predicate):
+            raise KgstemError(f"{refusal}: the predicate {predicate!r} is not an IRI.")
     if (found := _first_non_iri(links)) is not None:
         raise KgstemError(f"{refusal}: the id {found!r} is not an IRI. Match again with --base, or keep it in CSV.")
 

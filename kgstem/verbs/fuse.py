@@ -15,7 +15,7 @@ from kgstem.fusing import graphs, tables
 from kgstem.fusing.clusters import Request
 from kgstem.links import LinksLike, as_links
 from kgstem.links.model import PAIR
-from kgstem.links.triples import IDENTITY_PREDICATES
+from kgstem.links.relations import IDENTITY_PREDICATES
 from kgstem.mapping import MappingLike, load_mapping
 from kgstem.options import ReadOptions, SourceLike
 from kgstem.pipeline.settings import CHOICES

@@ -13,10 +13,10 @@ from kgstem.errors import KgstemError
 from kgstem.files import FilePath, read_text
 from kgstem.links.delimited import parse_grid
 from kgstem.links.model import PAIR, STATEMENTS, Links, conform
-from kgstem.links.triples import IDENTITY_PREDICATES
+from kgstem.links.relations import strongest
 from kgstem.progress import note
 from kgstem.rdf.terms import decimal_text
-from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS
+from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES
 
 BUILT_IN = {name: PREFIXES[name] for name in ("owl", "rdf", "rdfs", "skos")} | {
     "semapv": "https://w3id.org/semapv/vocab/",
@@ -94,23 +94,22 @@ def parse(text: str, path: FilePath) -> Links:
     prefixes = PREFIXES | BUILT_IN | _curie_map(head, path)
     rows = _rows("\n" * head.count("\n") + text[len(head) :], path)
     rows = rows.with_columns(_expand(rows, column, prefixes, path).alias(role) for role, column in _IDS.items())
-    used = rows["predicate"].unique(maintain_order=True).to_list()
-    same = [iri for iri in used if iri in (*IDENTITY_PREDICATES, PREFIXES["owl"] + "equivalentClass")]
-    same = same or [iri for iri in used if iri != DIFFERENT_FROM][:1]
     negated = pl.col("predicate_modifier").fill_null("").str.to_lowercase() == "not"
+    different = pl.col("predicate") == DIFFERENT_FROM
+    matching = strongest(rows.filter(~different)["predicate"].unique(maintain_order=True))
     kept = rows.filter(
-        pl.col("predicate").is_in(same) | ((pl.col("predicate") == DIFFERENT_FROM) & ~negated),
+        ~negated | pl.col("predicate").is_in(matching),
         pl.all_horizontal(pl.col(PAIR) != BUILT_IN["sssom"] + "NoTermFound"),
     )
     if kept.height < rows.height:
-        note(f"{path}: left out {rows.height - kept.height:,} rows that say neither same nor different.")
+        note(f"{path}: left out {rows.height - kept.height:,} rows that neither link two things nor tell them apart.")
     reasons = {justification: reason for reason, justification in JUSTIFICATIONS.items()}
     kept = kept.with_columns(
-        match=pl.col("predicate").is_in(same) & ~negated,
+        match=~different & ~negated,
         score=pl.col("confidence").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False),
         reason=pl.col("mapping_justification").replace_strict(reasons, default=None),
     )
-    return Links(conform(kept, STATEMENTS), same[0] if same else SAME_AS)
+    return Links(conform(kept, STATEMENTS))
 
 
 def _curie_map(head: str, path: FilePath) -> dict[str, str]:

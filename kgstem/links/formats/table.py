@@ -10,7 +10,8 @@ from kgstem.files import FilePath, read_text
 from kgstem.links.columns import VERDICTS, find_layout, plain
 from kgstem.links.delimited import DelimitedTable, defuse, parse_grid, restore
 from kgstem.links.model import PAIR, STATEMENTS, Links, check_version, conform
-from kgstem.vocabulary import SAME_AS
+from kgstem.links.relations import expanded
+from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS
 
 _HEAD_CHARACTERS = 1 << 16
 VERSION = 1
@@ -31,13 +32,16 @@ def read(path: FilePath) -> Links:
         from kgstem.links.formats import sssom
 
         return sssom.parse(text, path)
-    rows, _ = read_rows(text, path)
-    predicates = rows.get_column("predicate", default=pl.Series()).drop_nulls()
-    return Links(conform(rows, STATEMENTS), predicates[0] if len(predicates) else SAME_AS)
+    rows, _, remainder = read_rows(text, path)
+    if "predicate" in rows.columns:
+        named = {name: expanded(name) for name in rows["predicate"].drop_nulls().unique()}
+        predicate = pl.col("predicate").replace(named)
+        rows = rows.with_columns(predicate, match=pl.col("match") & predicate.ne_missing(DIFFERENT_FROM))
+    return Links(conform(rows, STATEMENTS), remainder=remainder)
 
 
-def read_rows(text: str, path: FilePath) -> tuple[pl.DataFrame, DelimitedTable]:
-    """What each row says and its line, and the cells that this came from."""
+def read_rows(text: str, path: FilePath) -> tuple[pl.DataFrame, DelimitedTable, str]:
+    """What each row says and its line, the cells that this came from, and `Links.remainder`."""
     if found := re.match(rf'"?{VERSION_LINE}(\w+)', text):
         check_version(found[1], VERSION, path)
     grid = parse_grid(text, path)
@@ -47,7 +51,7 @@ def read_rows(text: str, path: FilePath) -> tuple[pl.DataFrame, DelimitedTable]:
         first = pl.col("0").fill_null("")
         cells = cells.filter(~first.str.contains(r"^#+(\s|[-+?]$)") & ~(first.str.starts_with("#") & alone))
     if cells.is_empty():
-        return STATEMENTS.to_frame().with_columns(line=pl.lit(0, pl.UInt32)).clear(), grid
+        return STATEMENTS.to_frame().with_columns(line=pl.lit(0, pl.UInt32)).clear(), grid, ""
     layout = find_layout(cells.drop("line"), path)
     rows = cells.slice(layout.first_row).select("line", **layout.columns)
     if layout.header:
@@ -60,12 +64,13 @@ def read_rows(text: str, path: FilePath) -> tuple[pl.DataFrame, DelimitedTable]:
         _refuse(rows, pl.col("score").is_not_null() & score.is_null(), "the score {score!r} is not a number", path)
         rows = rows.with_columns(score=score)
     if "match" not in rows.columns:
-        return rows.with_columns(match=True), grid
+        return rows.with_columns(match=True), grid, layout.doubt
     words = {word: plain(word) for word in rows["match"].drop_nulls().unique()}
     unknown = [word for word, spelling in words.items() if spelling not in VERDICTS]
     _refuse(rows, pl.col("match").is_in(unknown), "{match!r} is no verdict. Write + or -, or ? if unsure", path)
     verdicts = {word: VERDICTS[spelling] for word, spelling in words.items()}
-    return rows.with_columns(pl.col("match").replace_strict(verdicts, default=None, return_dtype=pl.Boolean)), grid
+    match = pl.col("match").replace_strict(verdicts, default=None, return_dtype=pl.Boolean)
+    return rows.with_columns(match), grid, layout.doubt
 
 
 def _identifier(cell: pl.Expr) -> pl.Expr:

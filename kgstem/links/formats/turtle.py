@@ -6,17 +6,16 @@ import polars as pl
 
 from kgstem.links.formats import ntriples
 from kgstem.links.model import Links
-from kgstem.links.triples import KGSTEM, read
+from kgstem.links.triples import TURTLE_HEAD, read
 from kgstem.links.void import description
 from kgstem.rdf.terms import decimal_text, text_term
 from kgstem.rdf.triples import write_lines
-from kgstem.vocabulary import PREFIXES
 
 __all__ = ["read", "write"]
 
 
 def write(links: Links, stream: IO[bytes]) -> None:
-    stream.write(f"@prefix rdf: <{PREFIXES['rdf']}> .\n@prefix kgstem: <{KGSTEM}> .\n\n".encode())
+    stream.write(TURTLE_HEAD.encode())
     stream.write(f"{description(links, '_:set')}\n".encode())
     ntriples.write(links, stream)
     stream.write(b"\n")

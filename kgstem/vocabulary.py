@@ -35,6 +35,8 @@ PREFIXES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 
+MINTED = "urn:kgstem:content:"
+"""Starts the ids that are made from content, for blank nodes and rows without ids. No source knows them."""
 TYPE = PREFIXES["rdf"] + "type"
 SAME_AS = PREFIXES["owl"] + "sameAs"
 DIFFERENT_FROM = PREFIXES["owl"] + "differentFrom"

@@ -1,6 +1,12 @@
-# Places in the 3cixty vocabulary, schema.org, WGS84, GeoSPARQL, LOCN, vCard and DBpedia, or in a table.
+# Places in the 3cixty vocabulary, schema.org, WGS84, GeoSPARQL, LOCN, vCard, DBpedia, Wikidata, OpenStreetMap and
+# GeoNames, or in a table.
 version: 1
-class: [dul:Place, schema:Place, dbo:Place, vcard:Location, vcard:Organization, geosparql:Feature]
+prefixes:
+  gn: "http://www.geonames.org/ontology#"
+  osmkey: "https://www.openstreetmap.org/wiki/Key:"
+  osmmeta: "https://www.openstreetmap.org/meta/"
+class: [dul:Place, schema:Place, dbo:Place, vcard:Location, vcard:Organization, geosparql:Feature, gn:Feature, wd:Q618123]
+type_path: (a|wdt:P31)/wdt:P279*
 publisher: dc:publisher|dct:publisher
 fields:
   label:
@@ -8,7 +14,11 @@ fields:
     path:
       - rdfs:label|schema:name|schema:alternateName|skos:prefLabel|skos:altLabel|foaf:name|dc:title|dct:title
       - locn:geographicName|vcard:fn|vcard:organization-name
-    columns: [name, title, place name, business name, venue name, alternate name, alt name]
+      - gn:name|gn:officialName|gn:alternateName|gn:shortName
+      - osmkey:name|osmkey:alt_name|osmkey:official_name|osmkey:short_name|osmkey:int_name
+    columns:
+      [name, title, place name, business name, venue name, alternate name, alternate names, alt name, official name,
+       short name, int name]
   geo:
     kind: geo
     lat:
@@ -20,7 +30,7 @@ fields:
     path:
       - (geosparql:hasGeometry|geosparql:hasDefaultGeometry|geosparql:hasCentroid|locn:geometry|geo:location)?/geosparql:asWKT
       - (geo:location|locn:location)?/locn:geometry
-      - geo:geometry|geo:lat_long|georss:point|schema:geo|vcard:hasGeo
+      - geo:geometry|geo:lat_long|georss:point|schema:geo|vcard:hasGeo|geosparql:hasGeometry|wdt:P625|osmmeta:loc
     columns: [coordinates, coords, geometry, geom, the geom, wkt, point, lat lon, lat lng, lat long]
   address:
     kind: address
@@ -29,7 +39,8 @@ fields:
       - locn:address?/(locn:fullAddress|locn:thoroughfare)
       - (vcard:hasAddress|vcard:adr)?/vcard:street-address
       - schema:location/schema:address?|schema:address|locn:address|dbo:address
-    columns: [street address, street, addr, address 1, address line 1, full address]
+      - wdt:P6375|osmkey:addr:street|osmkey:addr:full
+    columns: [street address, street, addr, address 1, address line 1, full address, "addr:street", "addr:full"]
   postcode:
     kind: identifier
     cleaners: [postcode]
@@ -37,19 +48,49 @@ fields:
       - (schema:location/schema:address?|schema:address|locn:address)?/schema:postalCode
       - locn:address?/locn:postCode
       - (vcard:hasAddress|vcard:adr)?/vcard:postal-code
-      - dbo:postalCode
-    columns: [postal code, postal, zip, zip code]
+      - dbo:postalCode|wdt:P281|gn:postalCode|osmkey:addr:postcode
+    columns: [postal code, postal, zip, zip code, "addr:postcode"]
+  town:
+    kind: area
+    path:
+      - (schema:location/schema:address?|schema:address|locn:address)?/schema:addressLocality
+      - locn:address?/locn:postName
+      - (vcard:hasAddress|vcard:adr)?/vcard:locality
+      - (dbo:city|wdt:P131)/rdfs:label|osmkey:addr:city
+    columns: [city, locality, municipality, address locality, "addr:city"]
+  country:
+    kind: area
+    path:
+      - (schema:location/schema:address?|schema:address|locn:address)?/schema:addressCountry/schema:name?
+      - locn:address?/locn:adminUnitL1
+      - (vcard:hasAddress|vcard:adr)?/vcard:country-name
+      - (dbo:country|wdt:P17)/(wdt:P297|rdfs:label)|gn:countryCode|osmkey:addr:country
+    columns: [country code, country name, address country, "addr:country"]
   phone:
     kind: identifier
     cleaners: [phone]
-    path: schema:telephone|foaf:phone|(vcard:hasTelephone|vcard:tel)/vcard:hasValue?
-    columns: [telephone, tel, phone number]
+    path:
+      - schema:telephone|foaf:phone|(vcard:hasTelephone|vcard:tel)/vcard:hasValue?
+      - wdt:P1329|osmkey:phone|osmkey:contact:phone
+    columns: [telephone, tel, phone number, "contact:phone"]
   website:
     kind: identifier
     cleaners: [url]
-    path: schema:url|foaf:homepage|vcard:hasURL|vcard:url
-    columns: [url, web, homepage]
+    path: schema:url|foaf:homepage|vcard:hasURL|vcard:url|wdt:P856|osmkey:website|osmkey:contact:website
+    columns: [url, web, homepage, "contact:website"]
   category:
     kind: category
-    path: locationOnt:businessType|schema:category|schema:additionalType|vcard:category|vcard:hasCategory
-    columns: [categories, type, business type]
+    path:
+      - locationOnt:businessType|schema:category|schema:additionalType|vcard:category|vcard:hasCategory
+      - osmkey:amenity|osmkey:shop|osmkey:tourism|osmkey:leisure|osmkey:historic|osmkey:railway|osmkey:aeroway
+      - osmkey:office|osmkey:craft|osmkey:place
+    columns: [categories, type, business type, amenity, shop, tourism, leisure, historic, railway, aeroway, craft]
+  class:
+    kind: category
+    path: a|wdt:P31/rdfs:label?|gn:featureCode
+    columns: [feature code, feature class]
+  authority:
+    kind: identifier
+    cleaners: [authority]
+    path: owl:sameAs|schema:sameAs|wdt:P1566|osmkey:wikidata
+    columns: [same as, wikidata, wikidata id, qid, geonames, geonames id, geoname id]

@@ -1,6 +1,7 @@
 """Field kinds: how each sort of value is parsed, indexed and compared."""
 
 from kgstem.fields.address import Address
+from kgstem.fields.area import Area
 from kgstem.fields.category import Category
 from kgstem.fields.cleaners import CLEANERS
 from kgstem.fields.comparators import COMPARATORS
@@ -18,6 +19,7 @@ KINDS: dict[str, type[Kind]] = {
     "text": Text,
     "geo": Geo,
     "address": Address,
+    "area": Area,
     "time": Time,
     "identifier": Identifier,
     "number": Number,

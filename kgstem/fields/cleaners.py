@@ -5,6 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from kgstem.fields.language.normalise import normalise, to_ascii
+from kgstem.parsing.authorities import authority_ids
 
 
 def _postcode(values: pl.Series) -> pl.Series:
@@ -28,6 +29,7 @@ def _url(values: pl.Series) -> pl.Series:
 CLEANERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "alphanumeric": lambda values: values.str.replace_all(r"[^\pL\pN]+", " ").str.strip_chars(),
     "ascii": to_ascii,
+    "authority": authority_ids,
     "code": lambda values: values.str.to_lowercase().str.replace_all(r"[^\pL\pN]+", ""),
     "digits": lambda values: values.str.replace_all(r"\D", ""),
     "drop_brackets": lambda values: values.str.replace_all(r"\s*(\([^)]*\)|\[[^\]]*\])", ""),

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from kgstem import progress
-from kgstem.parsing.wkt import UnknownCrs, is_geometry, representative_point
+from kgstem.parsing.geometry import GEOMETRY, LOCATIONS, METRES_PER_DEGREE, locate
 
 _CRS84 = "<http://www.opengis.net/def/crs/OGC/1.3/CRS84> "
 _EPSG_4326 = "<http://www.opengis.net/def/crs/EPSG/0/4326> "
@@ -23,12 +22,18 @@ _LONGITUDE_FIRST = re.compile(r"([EW][^NSEW]+?)[\s,;]*([NS][^NSEW]+)|([^NSEW]+[E
 
 
 def parse_points(values: pl.DataFrame) -> pl.DataFrame:
-    """`lat` and `lon` for each line of a GEO_VALUES table; null where unreadable, impossible or a placeholder."""
+    """LOCATIONS for each line of a GEO_VALUES table; null where unreadable, impossible or a placeholder."""
     points = pl.DataFrame({"lat": _angles(values["lat"], "{}, 0", 0), "lon": _angles(values["lon"], "0, {}", 1)})
-    if values["value"].null_count() < len(values):
-        written = _written_points(values["value"])
-        points = points.select(pl.coalesce(axis, written[axis]) for axis in ("lat", "lon"))
+    points = points.match_to_schema(LOCATIONS, missing_columns="insert")
     lat, lon = pl.col("lat"), pl.col("lon")
+    if values["value"].count():
+        written = _written_points(values["value"])
+        # Beside explicit coordinates, a shape counts if it lies there. Some publishers' WKT has the latitude first.
+        agrees = ((lat - written["lat"]).abs() * METRES_PER_DEGREE <= written["radius"]).fill_null(True)
+        points = points.select(
+            *(pl.coalesce(axis, written[axis]) for axis in ("lat", "lon")),
+            *(pl.when(agrees).then(written[name]) for name in ("shape", "radius")),
+        )
     placeholder = (lat == lon) & lat.is_in([0.0, -1.0])
     return points.select(pl.when((lat.abs() <= 90) & (lon.abs() <= 180) & ~placeholder).then(pl.all()))
 
@@ -47,24 +52,19 @@ def _angles(texts: pl.Series, as_pair: str, axis: int) -> pl.Series:
 
 
 def _written_points(texts: pl.Series) -> pl.DataFrame:
-    points = _plain_points(texts)
+    points = _plain_points(texts).match_to_schema(LOCATIONS, missing_columns="insert")
     odd = texts.filter(points["lat"].is_null()).drop_nulls().unique()
-    found: dict[str, tuple[float, float]] = {}
-    unknown = set()
-    for text in odd:
-        try:
-            if point := representative_point(text) if is_geometry(text) else _typed_point(text):
-                found[text] = point
-        except UnknownCrs as error:
-            unknown.add(str(error))
-    for crs in sorted(unknown):
-        progress.note(f"Geometries in the coordinate system {crs} count as missing. Convert them to WGS 84.")
-    return pl.DataFrame(
-        {
-            name: _fill(points[name], texts, {text: point[axis] for text, point in found.items()}.get)
-            for axis, name in enumerate(("lat", "lon"))
-        }
+    if odd.is_empty():
+        return points
+    shapes, typed = (odd.filter(odd.str.contains(GEOMETRY) == wanted) for wanted in (True, False))
+    found = pl.DataFrame(
+        [(*(_typed_point(text) or (None, None)), None, None) for text in typed], LOCATIONS, orient="row"
     )
+    found = pl.concat([found, locate(shapes)]) if len(shapes) else found
+    found = texts.to_frame().join(
+        found.with_columns(pl.concat([typed, shapes])), texts.name, "left", maintain_order="left"
+    )
+    return points.select(pl.coalesce(name, found[name]) for name in LOCATIONS)
 
 
 def _plain_points(texts: pl.Series) -> pl.DataFrame:

@@ -12,7 +12,7 @@ from kgstem.sources import description
 from kgstem.sources.classes import ClassCounts, no_entities, only_blank_nodes, resolve_classes
 from kgstem.sources.collection import Stream, collect, field_paths
 from kgstem.sources.index import EDGES, TripleIndex, among, node_of
-from kgstem.sources.ontology import Ontology
+from kgstem.sources.ontology import Ontology, twins
 from kgstem.sources.points import pair_coordinates, point_paths
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
 from kgstem.sources.selection import Part, in_part
@@ -41,13 +41,14 @@ def records_from_stream(
     index, ontology = collect(stream, side, options, 1 / part[1] if part else 1)
     with closing(index):
         counts = present or (lambda: _class_counts(index, ontology.widen(side)))
-        wide = ontology.widen(resolve_classes(side, counts, ontology))
+        side = resolve_classes(side, counts, ontology)
+        wide = ontology.widen(side)
         found = _instances(index, wide, part)
         if found.is_empty():
             raise no_entities(name, side, counts())
         if not found.select(_IS_IRI.any()).item():
             raise only_blank_nodes(name, len(found))
-        return _Extraction(index, ontology, wide, found, part).records()
+        return _Extraction(index, ontology, side, found, part).records()
 
 
 def _start(texts: pl.Series) -> pl.DataFrame:
@@ -94,6 +95,8 @@ class _Extraction:
     def __init__(
         self, index: TripleIndex, ontology: Ontology, side: Side, found: pl.DataFrame, part: Part | None
     ) -> None:
+        self.asked = [spelling for iri in side.classes for spelling in twins(iri)]
+        side = ontology.widen(side)
         self.index, self.ontology, self.side = index, ontology, side
         for path, accepted in side.where:
             reached = Traversal(index, _start(found["value"])).follow(path)
@@ -129,7 +132,11 @@ class _Extraction:
             return self.description(field)
         if field.kind == "geo":
             return geo_values(self.points(field), self.texts(field.path, pl.col("value").str.starts_with("geo:")))
-        return self.texts(field.path, self.is_foreign_iri() if field.kind in IRI_KINDS else None)
+        # The class that was asked for says nothing of an entity, and its subclasses do.
+        telling = self.is_foreign_iri() & ~pl.col("node").is_in(
+            _start(pl.Series(self.asked, dtype=pl.String))["node"].implode()
+        )
+        return self.texts(field.path, telling if field.kind in IRI_KINDS else None)
 
     def is_foreign_iri(self) -> pl.Expr:
         """An entity's own IRI is never evidence."""

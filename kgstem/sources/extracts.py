@@ -13,7 +13,8 @@ from kgstem.mapping.paths import to_sparql
 from kgstem.sources.records import DESCRIPTION_VALUES, GEO_VALUES, IRI_PAIRS, VALUES, Records
 from kgstem.sources.tables.loading import from_parquet, is_parquet
 
-VERSION = 1
+VERSION = 2
+_LATER_FIELDS = {"town", "country", "class", "authority", "url", "performer", "description"}
 _KEY = "kgstem.extract"
 _TABLES = {
     "publishers": VALUES,
@@ -64,7 +65,10 @@ def read_header(path: Path) -> dict[str, Any] | None:
 
 def read_extract(path: Path, header: dict[str, Any], side: Side) -> Records:
     kinds = header["kinds"]
-    if missing := [f"{name} ({field.kind})" for name, field in side.fields.items() if kinds.get(name) != field.kind]:
+    # An extract of version 1 has no values for the fields that the built-in mappings have gained since.
+    absent = _LATER_FIELDS - kinds.keys() if header["version"] == 1 else set()
+    needed = {name: field.kind for name, field in side.fields.items() if name not in absent}
+    if missing := [f"{name} ({kind})" for name, kind in needed.items() if kinds.get(name) != kind]:
         raise KgstemError(
             f"The extract {path} has the fields {', '.join(kinds)}, and not {', '.join(missing)}. "
             "Extract again with this mapping."

@@ -19,9 +19,12 @@ from kgstem.sources.selection import listed
 from kgstem.vocabulary import PREFIXES, TYPE
 
 _OWL, _RDF, _RDFS, _SCHEMA = (PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "schema"))
+OSM_KEY = "https://www.openstreetmap.org/wiki/Key:"
 _TWIN_NAMESPACES = (
     (_SCHEMA, "https://schema.org/", "http://www.schema.org/", "https://www.schema.org/"),
     (PREFIXES["dul"], "http://www.ontologydesignpatterns.org/ont/dul/DUL.owl#"),
+    ("http://www.geonames.org/ontology#", "https://www.geonames.org/ontology#"),
+    (OSM_KEY, "https://wiki.openstreetmap.org/wiki/Key:"),
 )
 _SUBCLASS, _SUBPROPERTY = _RDFS + "subClassOf", _RDFS + "subPropertyOf"
 _SAME_CLASS, _SAME_PROPERTY = _OWL + "equivalentClass", _OWL + "equivalentProperty"

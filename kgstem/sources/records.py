@@ -6,7 +6,7 @@ import polars as pl
 
 VALUES = pl.Schema({"row": pl.UInt32, "value": pl.String})
 GEO_VALUES = pl.Schema({"row": pl.UInt32, "value": pl.String, "lat": pl.String, "lon": pl.String})
-"""A row has `value` (WKT or typed text), or the `lat` and `lon` of one point."""
+"""A line has `value` (WKT or typed text), or the `lat` and `lon` of one point, perhaps with its shape as `value`."""
 DESCRIPTION_VALUES = pl.Schema({"row": pl.UInt32, "path": pl.String, "value": pl.String})
 IRI_PAIRS = pl.Schema({"a": pl.String, "b": pl.String})
 

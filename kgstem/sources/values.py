@@ -44,8 +44,10 @@ def distinct(table: pl.DataFrame, field: Field, ids: pl.Series) -> pl.DataFrame:
 
 
 def geo_values(points: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:
-    """Explicit coordinates win over WKT, in which some publishers put the latitude first."""
-    if len(texts):
-        texts = texts.filter(~pl.col("row").is_in(points["row"].implode()))
-        texts = texts.with_columns(pl.col("value").str.replace(r"^geo:([-\d.]+),([-\d.]+)([,;?].*)?$", "$1, $2"))
+    """Explicit coordinates win over WKT, in which some publishers put the latitude first. A shape stays beside them."""
+    value = pl.col("value")
+    if len(texts) and len(points):
+        shapes = texts.filter(value.str.contains("(?i)polygon|linestring")).group_by("row").agg(value.min())
+        points, texts = points.join(shapes, "row", "left"), texts.join(points, "row", "anti")
+    texts = texts.with_columns(value.str.replace(r"^geo:([-\d.]+),([-\d.]+)([,;?].*)?$", "$1, $2"))
     return pl.concat([GEO_VALUES.to_frame(), points, texts], how="diagonal")

@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,9 +11,13 @@ from kgstem.sources.records import GEO_VALUES
 EPSG = "http://www.opengis.net/def/crs/EPSG/0/"
 
 
-def parse(*values):
+def locations(*values):
     rows = [(0, None, *value) if isinstance(value, tuple) else (0, value, None, None) for value in values]
-    return parse_points(pl.DataFrame(rows, schema=GEO_VALUES, orient="row")).rows()
+    return parse_points(pl.DataFrame(rows, schema=GEO_VALUES, orient="row"))
+
+
+def parse(*values):
+    return locations(*values).select("lat", "lon").rows()
 
 
 @pytest.mark.parametrize(
@@ -37,6 +42,11 @@ def parse(*values):
         "<http://www.opengis.net/def/crs/OGC/1.3/CRS84> POINT(-7.27 43.6961)",
         f"<{EPSG}4326> POINT(43.6961 -7.27)",
         f"<{EPSG}3857> POINT(-809292.7 5418532.6)",
+        "SRID=3857;POINT(-809292.7 5418532.6)",
+        '{"type": "Point", "coordinates": [-7.27, 43.6961]}',
+        "BOX(-7.28 43.6951,-7.26 43.6971)",
+        "TRIANGLE((-7.28 43.6951, -7.26 43.6951, -7.27 43.6981, -7.28 43.6951))",
+        "MULTISURFACE(POLYGON((-7.28 43.6951, -7.26 43.6951, -7.27 43.6981, -7.28 43.6951)))",
         "LINESTRING(-7.28 43.6961, -7.26 43.6961)",
         "POLYGON((-7.28 43.6951, -7.275 43.6951, -7.26 43.6951, -7.26 43.6971, -7.28 43.6971, -7.28 43.6951))",
         "MULTIPOLYGON(((1 1, 1 1.01, 1.01 1, 1 1)), ((-8.27 43.6961, -7.27 44.6961, -6.27 43.6961, -7.27 42.6961)))",
@@ -49,6 +59,7 @@ def test_spellings_of_one_point(value):
 def test_placeholders_and_impossible_values_are_missing():
     values = ["0, 0", ("0", "0.0"), ("95", "7"), ("43", "190"), ("43", None), ("NaN", "7"), ("north", "7"), "95°N 7°E"]
     values += ["POINT EMPTY", "POINT(7)", "POINT(a b)", "POINT(7 95)", "43,6961", "", "Nice", ("7°E", "43°N")]
+    values += ["CIRCULARSTRING(7 43, 8 44, 9 43)", "ENVELOPE(7, 43)", "GEOMETRYCOLLECTION(" * 50_000]
     assert parse(*values) == [(None, None)] * len(values)
     assert parse() == []
 
@@ -57,12 +68,24 @@ def test_a_polygon_across_longitude_180():
     assert parse("POLYGON((179 -17, -177 -17, -177 -15, 179 -15, 179 -17))") == [pytest.approx((-16, -179))]
 
 
+def test_a_literal_may_declare_any_epsg_code():
+    lambert, northing_first = f"<{EPSG}2154> POINT(638973.1 6856502.1)", f"<{EPSG}2180> POINT(486991 637231)"
+    assert parse(lambert, northing_first) == [pytest.approx(p, abs=0.01) for p in ((48.8057, 2.169), (52.23, 21.01))]
+
+
 def test_an_unknown_crs_is_named_once_and_not_guessed():
-    events = []
+    events, moon = [], "<http://www.wikidata.org/entity/Q405>"
     with progress.listening(events.append):
-        assert parse(f"<{EPSG}27700> POINT(7 43)", f"<{EPSG}27700> POINT(8 44)") == [(None, None)] * 2
+        assert parse(f"{moon} POINT(7 43)", f"{moon} POINT(8 44)") == [(None, None)] * 2
     [note] = events
-    assert f"{EPSG}27700" in note.text
+    assert moon in note.text
+
+
+def test_a_shape_keeps_its_extent():
+    park, point = locations("POLYGON((7 60, 7.02 60, 7.02 60.01, 7 60.01, 7 60))", "POINT Z (7 60 1)").to_dicts()
+    assert shapely.from_wkb(park["shape"]).bounds == (7, 60, 7.02, 60.01)
+    assert park["radius"] == pytest.approx(786, abs=2)
+    assert (point["shape"], point["radius"]) == (None, None)
 
 
 def sexagesimal(angle, sides):

@@ -35,12 +35,12 @@ def read():
 def entities(read):
     """Read a source as {id: {field: sorted values}}, without empty fields, and with ids short of http://e.org/."""
 
-    def entities(source, mapping="place", **options):
+    def entities(source, mapping="place", without=("class",), **options):
         records = read(source, mapping, **options)
         assert records.ids.to_list() == sorted(set(records.ids))
         found = [{} for _ in records.ids]
         for name, table in records.values.items():
-            for row, *cells in table.sort(table.columns).rows():
+            for row, *cells in () if name in without else table.sort(table.columns).rows():
                 found[row].setdefault(name, []).append(" ".join(filter(None, cells)))
         return dict(zip(records.ids.str.strip_prefix("http://e.org/"), found, strict=True))
 

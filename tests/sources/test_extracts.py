@@ -42,7 +42,7 @@ def test_the_command_reports_and_refuses(write, cli, read, tmp_path):
 
 def test_a_newer_extract_is_refused(read, tmp_path):
     pl.DataFrame({"x": [1]}).write_parquet(
-        tmp_path / "a.parquet", metadata={"kgstem.extract": json.dumps({"version": 2})}
+        tmp_path / "a.parquet", metadata={"kgstem.extract": json.dumps({"version": 3})}
     )
-    with pytest.raises(KgstemError, match="version 2"):
+    with pytest.raises(KgstemError, match="version 3"):
         read(tmp_path / "a.parquet")

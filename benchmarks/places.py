@@ -14,9 +14,9 @@ import polars as pl
 
 import kgstem
 from benchmarks.common import CACHE, DATA, print_table
+from kgstem.domains.place import PlaceStack
 from kgstem.evaluation import score_links
 from kgstem.links import read_gold
-from kgstem.matching.stack import MODELS, Stack
 from training.places.labelled import SETS, sources_of
 from training.places.model import fit
 
@@ -28,11 +28,11 @@ SPLINK = dict(zip((*SETS, "pit-complete"), (0.873, 0.929, 0.781, 0.865, 0.844, 0
 @contextmanager
 def left_out(city: str) -> Iterator[None]:
     """Make the built-in place model one that never saw this city. It is trained once for each shipped model."""
-    saved = CACHE / f"place-{sha256((MODELS / 'place.json.gz').read_bytes()).hexdigest()[:12]}-without-{city}.json"
+    saved = CACHE / f"place-{sha256(PlaceStack.model_file.read_bytes()).hexdigest()[:12]}-without-{city}.json"
     if not saved.exists():
         CACHE.mkdir(exist_ok=True)
         saved.write_text(json.dumps(fit(without_city=city).to_json()))
-    with patch.object(Stack, "built_in", return_value=Stack.from_json(json.loads(saved.read_text()))):
+    with patch.object(PlaceStack, "built_in", return_value=PlaceStack.from_json(json.loads(saved.read_text()))):
         yield
 
 

@@ -18,8 +18,8 @@ from benchmarks.common import DATA, print_table
 from kgstem.blocking import Pairs
 from kgstem.evaluation import Counts
 from kgstem.links import read_gold
-from kgstem.matching.choice import stem_thresholds
 from kgstem.matching.matcher import in_chunks
+from kgstem.matching.stem import voting_thresholds
 from kgstem.pipeline.cross_validation import validate
 from kgstem.pipeline.job import Job, read_job
 from kgstem.pipeline.run import conclude
@@ -81,7 +81,7 @@ def leaky_rows(jobs: dict[tuple[str, str], Prepared]) -> Rows:
     for (task, peer), (job, blocked) in jobs.items():
         scored = score(job, blocked)
         scores = scored.matcher.decide(job.entities, scored.pairs, scored.assessed)
-        votes = scores[:, None] >= stem_thresholds(job.settings.options)
+        votes = scores[:, None] >= voting_thresholds(job.settings.options)
         at, match = scored.pairs.find(*job.labels.select("left", "right").to_numpy().T), job.labels["match"].to_numpy()
         kept = votes[at].any(axis=1) | match
         table, labels = votes[at[kept]], match[kept]

@@ -1,5 +1,6 @@
 # Events in LODE as 3cixty uses it, schema.org, DBpedia and Wikidata, or in a table.
 version: 1
+domain: event
 class: [lode:Event, schema:Event, dul:Event, dbo:Event, wd:Q1656682]
 type_path: (a|wdt:P31)/wdt:P279*
 publisher: dc:publisher|dct:publisher

@@ -1,6 +1,7 @@
 # Places in the 3cixty vocabulary, schema.org, WGS84, GeoSPARQL, LOCN, vCard, DBpedia, Wikidata, OpenStreetMap and
 # GeoNames, or in a table.
 version: 1
+domain: place
 prefixes:
   gn: "http://www.geonames.org/ontology#"
   osmkey: "https://www.openstreetmap.org/wiki/Key:"

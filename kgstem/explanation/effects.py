@@ -10,9 +10,7 @@ from kgstem.blocking import Pairs
 from kgstem.explanation.profiles import short_paths
 from kgstem.fields.entities import Entities
 from kgstem.matching.comparison import Comparison
-from kgstem.matching.generic import Generic, describe_sides
 from kgstem.matching.matcher import Matcher
-from kgstem.matching.tuned import Tuned
 from kgstem.pipeline.run import Run
 
 
@@ -42,13 +40,10 @@ def decide_apart(matcher: Matcher, entities: Entities, pairs: Pairs, assessed: n
 
 
 def path_effects(run: Run, left: int, right: int) -> dict[str, float]:
-    """The parts of the self-taught matcher's log-odds, largest first, since one field may hold all that it read."""
-    matcher = run.scored.matcher
-    matcher = matcher.prior if isinstance(matcher, Tuned) else matcher
-    if not isinstance(matcher, Generic) or matcher.lesson is None:
+    """The parts of a pair's log-odds, largest first, since one field may hold all that the matcher read."""
+    entities, pair = _copies(run, np.array([left]), np.array([right])), Pairs.of(np.array([0]), np.array([1]))
+    if not (parts := run.scored.matcher.parts(Comparison(entities, run.scored.blocked.statistics, pair))):
         return {}
-    sides = describe_sides(_copies(run, np.array([left]), np.array([right])))
-    parts = matcher.lesson.model.reasons(sides, 0, 2 - len(sides))
     terms = pl.DataFrame({"name": short_paths(pl.Series(list(parts), dtype=pl.String)), "part": list(parts.values())})
     terms = terms.group_by("name", maintain_order=True).sum()
     return dict(terms.sort(-pl.col("part").abs(), maintain_order=True).rows())

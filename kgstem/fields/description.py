@@ -11,6 +11,8 @@ from kgstem.sources.description import REFERENCE
 class Description(Text):
     """Text to most matchers. The self-taught matcher also reads the paths, and IRIs that have no words."""
 
+    gathers = True
+
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
         lines = super().parse(raw, options)
         return lines.with_columns(value=clean(lines["value"], self.field.cleaners))

@@ -114,6 +114,10 @@ class Entities:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def having(self) -> dict[str, int]:
+        """For each field, how many entities have a value."""
+        return {name: int(np.count_nonzero(column.lengths)) for name, column in self.columns.items()}
+
     def take(self, rows: np.ndarray) -> "Entities":
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return Entities(self.ids.gather(rows), columns, self.is_target[rows], self.publishers[rows], self.linking)

@@ -47,6 +47,8 @@ class Kind(ABC):
     """Blocks are split along dimensions of low order first."""
     best_glance = float("inf")
     """The most that `glance` gives. A low bound lets pruning skip the field for pairs that it could not save."""
+    gathers = False
+    """Whether it holds many values of many paths, so that the closest two say nothing."""
     has_words = False
     """Whether `norm` holds words that can explain those of a name."""
     not_compared: tuple[str, ...] = ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from kgstem.errors import KgstemError
-from kgstem.inference.recognition import BUILT_IN, family
+from kgstem.inference.recognition import family, readers
 from kgstem.inference.survey import GraphSurvey
 from kgstem.mapping.names import local_name
 
@@ -26,7 +26,7 @@ def list_choices(survey: GraphSurvey) -> list[ClassChoice]:
     """The groups of entities that a user could mean, largest first."""
     if survey.asked:
         return [ClassChoice(survey.asked, survey.instances(survey.asked))]
-    groups = {name: tuple(family(survey, name)) for name in BUILT_IN}
+    groups = {domain.name: tuple(family(survey, domain)) for domain in readers()}
     choices = [ClassChoice(classes, survey.instances(classes), name) for name, classes in groups.items() if classes]
     for iri in survey.data_classes[:MAX_CHOICES]:
         ids = survey.instances([iri])

@@ -53,12 +53,13 @@ class Draft:
     built_in: str | None = None
     fields: list[Proposal] = field(default_factory=list)
     keys: list[list[tuple[str, ...]]] = field(default_factory=list)
+    reason: str = "no other domain fits"
 
     def mapping(self) -> Mapping:
         if not self.built_in:
-            return parse_mapping(self.yaml(), "inferred")
+            return replace(parse_mapping(self.yaml(), "inferred"), domain_reason=self.reason)
         # The same as the YAML says, without the time that checking it takes.
-        mapping = load_mapping(self.built_in)
+        mapping = replace(load_mapping(self.built_in), domain_reason=self.reason)
         return replace(mapping, source=self._narrowed(mapping.source, 0), target=self._narrowed(mapping.target, -1))
 
     def _narrowed(self, built_in: Side, side: int) -> Side:
@@ -78,7 +79,7 @@ class Draft:
         lines = [
             f"# Inferred by kgstem from {' and '.join(shorten(survey.name, 200) for survey in self.surveys)}.",
             f"version: {VERSION}",
-            *[f"extends: {self.built_in}"] * bool(self.built_in),
+            f"extends: {self.built_in}" if self.built_in else "domain: general",
             *["prefixes:"] * bool(names.used),
             *(f"  {prefix}: {json.dumps(namespace)}" for prefix, namespace in sorted(names.used.items())),
             *source,

@@ -8,7 +8,7 @@ from kgstem.inference.classes import ClassChoice, choose_classes
 from kgstem.inference.draft import Draft
 from kgstem.inference.fields import propose_fields
 from kgstem.inference.profiles import find_keys, profile_paths
-from kgstem.inference.recognition import recognise_graph, recognise_table
+from kgstem.inference.recognition import recognise_source
 from kgstem.inference.survey import GraphSurvey, SourceSample, Survey, TableSurvey, glimpse, survey
 from kgstem.mapping import Mapping, parse_mapping
 from kgstem.options import ReadOptions
@@ -41,8 +41,8 @@ def choose(surveys: list[Survey]) -> list[ClassChoice | None]:
 
 
 def draft_mapping(surveys: list[Survey], choices: list[ClassChoice | None]) -> Draft:
-    if built_in := _recognise(surveys, choices):
-        return Draft(surveys, choices, built_in)
+    if recognised := _recognise(surveys, choices):
+        return recognised
     samples = [sample_of(own, choice) for own, choice in zip(surveys, choices, strict=True)]
     for own, sample in zip(surveys, samples, strict=True):
         if sample.values.is_empty():
@@ -58,12 +58,13 @@ def sample_of(own: Survey, choice: ClassChoice | None) -> SourceSample:
     return own.sample() if isinstance(own, TableSurvey) else own.sample(choice.classes if choice else ())
 
 
-def _recognise(surveys: list[Survey], choices: list[ClassChoice | None]) -> str | None:
-    found = {
-        recognise_table(own) if isinstance(own, TableSurvey) else recognise_graph(own, choice.classes if choice else ())
-        for own, choice in zip(surveys, choices, strict=True)
-    }
-    return found.pop() if len(found) == 1 else None
+def _recognise(surveys: list[Survey], choices: list[ClassChoice | None]) -> Draft | None:
+    """With the built-in mapping of the first domain that fits every source."""
+    found = [
+        recognise_source(own, choice.classes if choice else ()) for own, choice in zip(surveys, choices, strict=True)
+    ]
+    shared = (name for name in found[0] if name in found[-1])
+    return next((Draft(surveys, choices, name, reason=found[0][name]) for name in shared), None)
 
 
 def _from_starts(surveys: list[Survey]) -> Draft | None:
@@ -72,10 +73,10 @@ def _from_starts(surveys: list[Survey]) -> Draft | None:
         choices = choose(surveys)
     except KgstemError:
         return None
-    built_in = _recognise(surveys, choices)
-    if not built_in or not all(
+    recognised = _recognise(surveys, choices)
+    if not recognised or not all(
         choice is None or choice.family or surveys[0].options.get("classes") for choice in choices
     ):
         return None
     progress.note("Judged by the start of the file. To match another class in it, give --class or -m.")
-    return Draft(surveys, choices, built_in)
+    return recognised

@@ -1,80 +1,83 @@
-"""Whether a built-in mapping, `place` or `event`, can read a source."""
+"""Whether a domain's built-in mapping can read a source that has no mapping."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from kgstem.inference.survey import GraphSurvey, TableSurvey
-from kgstem.mapping import Side, load_mapping
+from kgstem.domains import DOMAINS, Clues, Domain
+from kgstem.inference.survey import GraphSurvey, Survey, TableSurvey
+from kgstem.mapping import Field
+from kgstem.mapping.names import local_name
 from kgstem.mapping.paths import predicates_of
 from kgstem.sources.tables.ids import find_columns
 from kgstem.sources.tables.records import axes_of, columns_of
 from kgstem.sources.traversal import last_steps
 from kgstem.vocabulary import TYPE
 
-BUILT_IN = {"event": "start", "place": "geo"}
-"""Each with the field that marks it, in the order in which they are tried: events have coordinates too."""
+COMMON = 0.5
+"""The share of entities that must have a property for it to be a clue."""
 
 
-@cache
-def built_in_side(name: str) -> Side:
-    return load_mapping(name).source
+def readers() -> list[Domain]:
+    """The domains that have a built-in mapping."""
+    return [domain for domain in DOMAINS.values() if domain.reader().fields]
 
 
-def family(survey: GraphSurvey, name: str) -> list[str]:
-    """The source's classes that the built-in mapping reads."""
-    known = survey.ontology.subclasses(built_in_side(name).classes)
+def family(survey: GraphSurvey, domain: Domain) -> list[str]:
+    """The source's classes that the domain's mapping reads."""
+    known = survey.ontology.subclasses(domain.reader().classes)
     return [iri for iri in survey.counts if iri in known]
 
 
-def recognise_graph(survey: GraphSurvey, classes: Sequence[str]) -> str | None:
+def recognise_source(survey: Survey, classes: Sequence[str]) -> dict[str, str]:
+    """The domains that fit, best first, each with its reason."""
+    clues = _table_clues(survey) if isinstance(survey, TableSurvey) else _graph_clues(survey, classes)
+    seen = {domain: clues(domain) for domain in readers()}
+    by_class = [domain for domain in seen if seen[domain].in_family]
+    return {domain.name: reason for domain in by_class or seen if (reason := domain.recognise(seen[domain]))}
+
+
+def _graph_clues(survey: GraphSurvey, classes: Sequence[str]) -> Callable[[Domain], Clues]:
     ids, wanted = survey.instances(classes), survey.ontology.subclasses(classes) & survey.counts.keys()
-    used = survey.triples.filter(pl.col("subject").is_in(ids.implode())).select("subject", "predicate")
+    used = survey.triples.filter(pl.col("subject").is_in(ids.implode())).select("subject", "predicate").unique()
+    common = {iri for iri, count in used["predicate"].value_counts().rows() if count >= COMMON * len(ids)} - {TYPE}
     present = set(survey.triples["predicate"].unique())
-    by_class = [name for name in BUILT_IN if wanted and wanted <= set(family(survey, name))]
-    for name in by_class or BUILT_IN:
-        side = survey.ontology.widen(built_in_side(name))
-        read = {field: _predicates(side, field) for field in side.fields}
 
-        def share(predicates: set[str]) -> float:
-            return used.filter(pl.col("predicate").is_in(list(predicates)))["subject"].n_unique() / max(len(ids), 1)
+    def clues(domain: Domain) -> Clues:
+        fields = survey.ontology.widen(domain.reader()).fields
+        read = {name: _predicates(field) for name, field in fields.items()}
+        in_family = bool(wanted) and wanted <= set(family(survey, domain))
 
-        if by_class:
-            others = set().union(*read.values()) - read["label"]
-            fits = share(others) > 0.1 or share(present - read["label"] - {TYPE}) < 0.5
-        else:
-            fits = share(read[BUILT_IN[name]]) >= 0.5 and bool(present & _last_predicates(side, BUILT_IN[name]))
-        if fits and share(read["label"]) >= 0.5:
-            return name
-    return None
+        def is_filled(name: str) -> bool:
+            having = used.filter(pl.col("predicate").is_in(list(read[name])))["subject"].n_unique()
+            least = 0.1 if in_family and name != "label" else COMMON
+            return having >= least * max(len(ids), 1) and bool(present & _last_predicates(fields[name]))
+
+        filled = {name: name for name in fields if is_filled(name)}
+        others = sorted(map(local_name, common.difference(*read.values())))
+        return Clues([local_name(iri) for iri in wanted], in_family, filled, set(), others)
+
+    return clues
 
 
-def recognise_table(survey: TableSurvey) -> str | None:
-    """By a label and the marking field, or by having only columns that the mapping knows."""
+def _table_clues(survey: TableSurvey) -> Callable[[Domain], Clues]:
     table = survey.table
-    others = set(table.frame.columns) - {survey.id_column, *find_columns(table, ("publisher",))}
-    for name, mark in BUILT_IN.items():
+    columns = set(table.frame.columns) - {survey.id_column, *find_columns(table, ("publisher",))}
+
+    def clues(domain: Domain) -> Clues:
         read = {
             field.name: columns_of(table, field, survey.id_column) + axes_of(table, field)
-            for field in built_in_side(name).fields.values()
+            for field in domain.reader().fields.values()
         }
-        all_known = others <= {column for columns in read.values() for column in columns}
-        if name == "event":
-            # A title and a date are as likely to be a book's.
-            fits = bool(read[mark] and (all_known or read["venue"] or read["end"] or find_columns(table, (mark,))))
-        else:
-            fits = bool(read[mark] or (all_known and read["address"]))
-        if fits and read["label"]:
-            return name
-    return None
+        filled = {name: own[0] for name, own in read.items() if own}
+        return Clues([], False, filled, set(), sorted(columns.difference(*read.values())))
+
+    return clues
 
 
-def _predicates(side: Side, name: str) -> set[str]:
-    field = side.fields[name]
+def _predicates(field: Field) -> set[str]:
     return set().union(*(predicates_of(path) or () for path in (field.path, field.lat) if path))
 
 
-def _last_predicates(side: Side, name: str) -> set[str | None]:
-    field = side.fields[name]
+def _last_predicates(field: Field) -> set[str | None]:
     return {iri for path in (field.path, field.lat) if path for iri, _ in last_steps(path)}

@@ -43,10 +43,10 @@ class Builder:
                 self.document.report(("target", "fields", field), problem)
             elif target.fields[field].kind != source.fields[field].kind:
                 self.document.report(("target", "fields", field, "kind"), "A field has one kind on both sides.")
-        self.check_choices(content, (), "matcher")
-        matcher = content.get("matcher", parent and parent.matcher)
+        self.check_choices(content, (), "domain")
+        matcher, domain = (content.get(key, parent and getattr(parent, key)) for key in ("matcher", "domain"))
         threshold = float(content["threshold"]) if "threshold" in content else parent.threshold if parent else None
-        return Mapping(name, source, target, text, matcher, threshold)
+        return Mapping(name, source, target, text, matcher, threshold, domain)
 
     def side(self, content: dict[str, Any], at: Location, inherited: Side) -> Side:
         fields = inherited.fields | {

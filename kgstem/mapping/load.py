@@ -20,7 +20,7 @@ Prefixes = dict[str, str] | None
 def load_mapping(mapping: MappingLike, choices: Choices | None = None, prefixes: Prefixes = None) -> Mapping:
     """Load a built-in mapping by name, a YAML file, or the same keys as a dict.
 
-    `choices` holds the valid names for the keys `kind`, `cleaners`, `comparator` and `matcher`. `prefixes`, such as
+    `choices` holds the valid names for the keys `kind`, `cleaners`, `comparator` and `domain`. `prefixes`, such as
     those of the sources' files, serve where a prefix is neither built in nor declared.
     """
     if isinstance(mapping, Mapping):
@@ -29,7 +29,7 @@ def load_mapping(mapping: MappingLike, choices: Choices | None = None, prefixes:
         return parse_mapping(json.dumps(mapping, ensure_ascii=False, default=str), None, choices, prefixes)
     if not isinstance(mapping, str | os.PathLike):
         raise KgstemError(f"A mapping is a name, a file or a dict, not {type(mapping).__name__}.")
-    built_in = _built_in()
+    built_in = built_in_mappings()
     if mapping in built_in:
         # Ours are checked by the tests, which spares each run the import of pydantic.
         text = files.read_text(built_in[str(mapping)])
@@ -56,14 +56,14 @@ def parse_mapping(
 
 def _build(document: YamlDocument, name: str, text: str, choices: Choices | None, prefixes: Prefixes) -> Mapping:
     parent = None
-    if (extended := document.content.get("extends")) in _built_in():
+    if (extended := document.content.get("extends")) in built_in_mappings():
         parent = load_mapping(extended)
     elif extended:
-        document.report(("extends",), f"Expected a built-in mapping: {', '.join(_built_in())}.")
+        document.report(("extends",), f"Expected a built-in mapping: {', '.join(built_in_mappings())}.")
     mapping = Builder(document, choices or {}, prefixes or {}).mapping(name, text, parent)
     document.raise_problems()
     return mapping
 
 
-def _built_in() -> dict[str, Path]:
+def built_in_mappings() -> dict[str, Path]:
     return {path.stem: path for path in sorted(files.bundled("mappings").glob("*.yaml"))}

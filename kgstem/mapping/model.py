@@ -60,3 +60,5 @@ class Mapping:
     """The YAML, for provenance."""
     matcher: str | None = None
     threshold: float | None = None
+    domain: str | None = None
+    domain_reason: str = "the mapping says so"

@@ -49,6 +49,7 @@ class _Mapping(_Side):
     extends: str | None = None
     prefixes: dict[str, str] = {}
     target: _Side | None = None
+    domain: str | None = None
     matcher: str | None = None
     threshold: float | None = Field(None, ge=0, le=1)
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from kgstem.arrays import runs
 from kgstem.blocking import Pairs
+from kgstem.errors import KgstemError
 from kgstem.fields.entities import Entities
 from kgstem.fields.kind import Evidence
 from kgstem.fields.statistics import Statistics
@@ -20,16 +21,32 @@ class Comparison:
     pairs: Pairs
     _found: dict[str, Evidence] = field(default_factory=dict)
 
-    def field(self, name: str) -> Evidence:
-        """One field's evidence. NaN where either entity lacks the field, as `present` says."""
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Comparison":
+        return Comparison(self.entities, self.statistics, self.pairs[which])
+
+    def same_publisher(self) -> np.ndarray:
+        """1 or -1, and 0 where a publisher is unknown."""
+        a, b = (self.entities.publishers[rows] for rows in (self.pairs.left, self.pairs.right))
+        return np.where((a > 0) & (b > 0), np.where(a == b, 1, -1), 0)
+
+    def field(self, name: str | None) -> Evidence:
+        """One field's evidence, with a `similarity` from 0 to 1. NaN where either entity lacks the field."""
+        if name is None or name not in self.entities.columns:
+            return self._absent()
         if name not in self._found:
             self._found[name] = self._compare(name)
         return self._found[name]
 
+    def _absent(self) -> Evidence:
+        return {"present": np.zeros(len(self), np.float32), "similarity": np.full(len(self), np.nan, np.float32)}
+
     def _compare(self, name: str) -> Evidence:
         column, size = self.entities.columns[name], len(self.pairs)
         owner, i, j = column.line_pairs(self.pairs.left, self.pairs.right)
-        evidence = {"present": np.zeros(size, np.float32)}
+        evidence = self._absent()
         if not len(owner):
             return evidence
         found = column.kind.compare(self._lines(name, i), self._lines(name, j), self.statistics[name])
@@ -59,8 +76,15 @@ class Comparison:
 
 
 def as_matrix(evidence: Evidence, names: Sequence[str], size: int) -> np.ndarray:
-    """The named evidence as float32 columns; NaN for what there is none of."""
-    matrix = np.empty((size, len(names)), np.float32, order="F")
+    """The named evidence as float32 columns. A name is `group.feature`; NaN stands for a field that no pair has."""
+    matrix = np.full((size, len(names)), np.nan, np.float32, order="F")
     for number, name in enumerate(names):
-        matrix[:, number] = evidence.get(name, 0 if name.endswith(".present") else np.nan)
+        if name in evidence:
+            matrix[:, number] = evidence[name]
+        elif (present := evidence.get(f"{name.rpartition('.')[0]}.present")) is None or present.any():
+            raise KgstemError(f"The model asks for the evidence `{name}`, which this kgstem lacks. Train it again.")
     return matrix
+
+
+def grouped(group: str, evidence: Evidence) -> Evidence:
+    return {f"{group}.{feature}": values for feature, values in evidence.items()}

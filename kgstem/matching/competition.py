@@ -5,12 +5,14 @@ import numpy as np
 from kgstem.arrays import group_max, sigmoid
 from kgstem.blocking import Pairs
 from kgstem.fields.entities import Entities
+from kgstem.fields.kind import Evidence
 
 NO_RIVAL = np.float32(-7)
+_FEATURES = ("strength", "lead", "agrees", "elsewhere", "has_better", "others")
 
 
-def competition(entities: Entities, pairs: Pairs, log_odds: np.ndarray) -> np.ndarray:
-    """For each pair, features of the end with the stronger rival, then of the other end."""
+def competition(entities: Entities, pairs: Pairs, log_odds: np.ndarray) -> Evidence:
+    """For each pair, features of the end with the `stronger` rival, and of the end with the `weaker`."""
     count, size = len(pairs), int(pairs.right.max(initial=0)) + 1
     strength = np.tile(np.clip(log_odds, NO_RIVAL, 9).astype(np.float32), 2)
     end, partner = np.concatenate([pairs.left, pairs.right]), np.concatenate([pairs.right, pairs.left])
@@ -40,7 +42,8 @@ def competition(entities: Entities, pairs: Pairs, log_odds: np.ndarray) -> np.nd
     features = np.stack([rival_strength, lead, agrees, elsewhere, rival_has_better, others], axis=1, dtype=np.float32)
     one, two = features[:count], features[count:]
     swap = two[:, :1] > one[:, :1]
-    return np.hstack([np.where(swap, two, one), np.where(swap, one, two)])
+    ends = {"stronger": np.where(swap, two, one), "weaker": np.where(swap, one, two)}
+    return {f"rival.{name}_{end}": ends[end][:, at] for end in ends for at, name in enumerate(_FEATURES)}
 
 
 def _strength(packed: np.ndarray) -> np.ndarray:

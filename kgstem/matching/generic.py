@@ -1,7 +1,7 @@
 """The self-taught matcher as a `Matcher`: the default for whatever is neither a place nor an event."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -46,6 +46,7 @@ def _first_target(entities: Entities) -> int:
 class Generic(Matcher):
     lesson: Lesson | None = None
     name = "self-taught"
+    splittable = False
 
     def adapt(self, entities: Entities, cardinality: str) -> "Generic":
         from kgstem.matching.selftaught import teach
@@ -83,10 +84,7 @@ class Generic(Matcher):
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         return assessed[:, 1]
 
-    def to_json(self) -> dict[str, Any]:
-        """Nothing: it learns again from each job's own data."""
-        return {}
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls()
+    def parts(self, comparison: Comparison) -> dict[str, float]:
+        assert self.lesson is not None, "adapt comes first"
+        sides = describe_sides(comparison.entities)
+        return self.lesson.model.reasons(sides, 0, 2 - len(sides))

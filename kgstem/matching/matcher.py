@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from kgstem.arrays import batches, in_threads
+from kgstem.arrays import batches, in_threads, sigmoid
 from kgstem.blocking import Candidates, Index, Pairs
 from kgstem.fields.entities import Entities
 from kgstem.fields.statistics import Statistics
+from kgstem.links.components import components
 from kgstem.matching.comparison import Comparison
+from kgstem.options import MatchOptions
 
 _VALUE_PAIRS_PER_CHUNK = 24_000
 
@@ -27,11 +29,49 @@ class Examples:
     """1 for a match, 0 for none, NaN where unknown."""
     weights: np.ndarray | None = None
 
+    def with_rivals_as_negatives(self) -> "Examples":
+        """The other candidates of matched entities are taken for non-matches, unless matches chain them together.
+
+        Gold seldom lists the obvious non-matches, and a rule that never met them would let them in.
+        """
+        pairs, matches = self.pairs, self.labels == 1
+        cluster = components(len(self.entities), pairs.left[matches], pairs.right[matches])
+        matched = np.bincount(cluster)[cluster] > 1
+        rivals = (matched[pairs.left] | matched[pairs.right]) & (cluster[pairs.left] != cluster[pairs.right])
+        return replace(self, labels=np.where(rivals, 0, self.labels))
+
 
 class Matcher(ABC):
-    """Scoring has two steps, so that the costly one can be split among threads, machines or nights."""
+    """Scores pairs in two steps, so that the costly one can be split among threads or machines.
 
-    name: str
+    A matcher needs only a `name` and `assess`. A job calls `create`, `adapt`, `candidates`, `learn` if it has labels,
+    `assess` on chunks of the candidates, and `decide`. None of them changes the matcher.
+    """
+
+    name: ClassVar[str]
+    """For `--matcher`, model files and provenance."""
+    own_options: ClassVar[tuple[str, ...]] = ()
+    """Options that no other matcher takes."""
+    fixed_threshold: ClassVar[float | None] = None
+    """The least score of a link, where `--threshold` means something else to this matcher."""
+    calibrated: ClassVar[bool] = False
+    """Whether its scores are probabilities already, so that labels need not move them all."""
+    splittable: bool = True
+    """False if `adapt` or `candidates` needs all the entities in one process."""
+
+    @classmethod
+    def check(cls, options: MatchOptions) -> None:
+        """Refuse options that cannot work, before anything is read."""
+        return
+
+    @classmethod
+    def create(cls, entities: Entities) -> "Matcher":
+        """The matcher for these fields, as it is without labels."""
+        return cls()
+
+    @property
+    def title(self) -> str:
+        return self.name
 
     def adapt(self, entities: Entities, cardinality: str) -> "Matcher":
         """This matcher, ready for these entities. Needs no labels."""
@@ -44,20 +84,30 @@ class Matcher(ABC):
         """The pairs to score; with `wanted`, only those that have a wanted entity."""
         return self.index(entities, statistics, wanted).candidates()
 
+    def learn(self, examples: Examples, options: MatchOptions) -> "Matcher":
+        """The matcher that the labels call for: by default this one, under a correction."""
+        from kgstem.matching.tuning import Tuned
+
+        return Tuned.fit(self, examples)
+
     @abstractmethod
     def assess(self, comparison: Comparison) -> np.ndarray:
-        """A float32 row for each pair, from that pair alone. The first column is the log-odds of a match."""
+        """A row of numbers for each pair, from that pair alone. The first column is the log-odds of a match."""
 
-    @abstractmethod
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         """Each pair's probability, from the assessments of all. Reads no values, and is cheap."""
+        return sigmoid(assessed[:, 0])
 
-    @abstractmethod
-    def to_json(self) -> dict[str, Any]: ...
+    def parts(self, comparison: Comparison) -> dict[str, float]:
+        """For the one pair of two entities: what its log-odds are the sum of, if that says more than the fields do."""
+        return {}
+
+    def to_json(self) -> dict[str, Any]:
+        return {}
 
     @classmethod
-    @abstractmethod
-    def from_json(cls, data: dict[str, Any]) -> Self: ...
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls()
 
 
 def in_chunks(
@@ -70,7 +120,7 @@ def in_chunks(
     """Apply a function to comparisons of bounded size, on all cores."""
     costs = np.ones(len(pairs), np.int64)
     for column in entities.columns.values():
-        if not column.is_single and column.kind.field.kind != "description":
+        if not column.is_single and not column.kind.gathers:
             costs = np.maximum(costs, column.lengths[pairs.left] * column.lengths[pairs.right])
     chunks = batches(costs, _VALUE_PAIRS_PER_CHUNK)
     results = []

@@ -15,6 +15,7 @@ from kgstem.fields.kind import Rule
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
+from kgstem.options import MatchOptions
 
 _SHARPNESS = (3, 6, 12, 24)
 """Of the soft F1, in each pass of the search: it ends close to the plain one."""
@@ -38,11 +39,11 @@ class RuleMatcher(Matcher):
     """Beyond this many tolerances a field speaks wholly against a pair."""
 
     @classmethod
-    def from_mapping(cls, entities: Entities) -> Self:
+    def create(cls, entities: Entities) -> Self:
         rules = {}
         for name, column in entities.columns.items():
             field, default = column.kind.field, column.kind.rule
-            if field.kind == "description":  # the closest two of its many values are nearly always equal
+            if column.kind.gathers:  # the closest two of its many values are nearly always equal
                 continue
             given = {key: value for key in asdict(default) if (value := getattr(field, key)) is not None}
             rules[name] = replace(default, **given)
@@ -83,8 +84,9 @@ class RuleMatcher(Matcher):
         # A score of exactly one half is no evidence at all, and must not reach the usual threshold.
         return np.where(assessed[:, 0] == 0, 0.499, sigmoid(assessed[:, 0]))
 
-    def learn(self, examples: Examples, threshold: float) -> Self:
+    def learn(self, examples: Examples, options: MatchOptions) -> Self:
         """Search each parameter that the mapping leaves open, in turn, for the best F1 on the labels."""
+        examples, threshold = examples.with_rivals_as_negatives(), options.get("threshold", 0.5)
         known = ~np.isnan(examples.labels)
         distances = in_chunks(self.distances, examples.entities, examples.statistics, examples.pairs[known])
         matches = examples.labels[known] == 1
@@ -146,6 +148,3 @@ class Linear(RuleMatcher):
             total += rule.weight * linear_term(distance, rule.tolerance)
             weights += rule.weight * ~np.isnan(distance)
         return logit((total / weights + 1) / 2)
-
-
-RULES: dict[str, type[RuleMatcher]] = {"nb": NaiveBayes, "linear": Linear}

@@ -1,7 +1,7 @@
 """STEM (Palumbo, Rizzo and Troncy): a classifier over the votes of one matcher at several thresholds."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,18 +12,21 @@ from kgstem.fields.entities import Entities
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
-from kgstem.matching.rules import RULES, RuleMatcher
+from kgstem.matching.rules import Linear, NaiveBayes, RuleMatcher
+from kgstem.options import MatchOptions
 
 FOLDS = 4
 MAX_VOTES = 100
 _COPIES = 40
 
 
-def voting_thresholds(threshold: float, votes: int, amplitude: float) -> np.ndarray:
+def voting_thresholds(options: MatchOptions) -> np.ndarray:
+    threshold, votes = options.get("threshold", 0.5), options.get("votes", 5)
+    widest = 2 * min(threshold, 1 - threshold)
+    amplitude = options.get("amplitude", min(0.25, 0.95 * widest))
     if not 1 <= votes <= MAX_VOTES:
         raise KgstemError(f"--votes is from 1 to {MAX_VOTES}, not {votes}.")
-    if not 0 < amplitude / 2 < min(threshold, 1 - threshold):
-        widest = 2 * min(threshold, 1 - threshold)
+    if not 0 < amplitude < widest:
         raise KgstemError(f"--amplitude is above 0 and, with the threshold {threshold:g}, below {widest:g}.")
     return threshold + (np.linspace(-amplitude / 2, amplitude / 2, votes) if votes > 1 else np.zeros(1))
 
@@ -34,7 +37,23 @@ class Stem(Matcher):
     thresholds: np.ndarray
     by_votes: np.ndarray
     """The probability for each number of votes. A vote implies all those below it, so this is the whole stacker."""
-    name = "stem"
+    voter: ClassVar[type[RuleMatcher]]
+    own_options = ("votes", "amplitude", "stacker")
+    fixed_threshold = 0.5  # --threshold is the base matcher's
+
+    @classmethod
+    def check(cls, options: MatchOptions) -> None:
+        voting_thresholds(options)
+        if "gold" not in options:
+            raise KgstemError(f"The matcher {cls.name} learns from labels. Give --gold, or a --model trained with it.")
+
+    @classmethod
+    def create(cls, entities: Entities) -> Self:
+        return cls(cls.voter.create(entities), np.array([0.5]), np.array([0.01, 0.99]))
+
+    def learn(self, examples: Examples, options: MatchOptions) -> Self:
+        base, examples = self.base.learn(examples, options), examples.with_rivals_as_negatives()
+        return self.fit(base, examples, voting_thresholds(options), options.get("stacker", "svm"))
 
     @classmethod
     def fit(cls, base: RuleMatcher, examples: Examples, thresholds: np.ndarray, stacker: str) -> Self:
@@ -69,14 +88,22 @@ class Stem(Matcher):
 
     def to_json(self) -> dict[str, Any]:
         arrays = {"thresholds": self.thresholds.tolist(), "by_votes": self.by_votes.tolist()}
-        return {"base": self.base.name, "rules": self.base.to_json(), **arrays}
+        return {"rules": self.base.to_json(), **arrays}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        base = RULES[data["base"]].from_json(data["rules"])
+        base = cls.voter.from_json(data["rules"])
         if len(data["by_votes"]) != len(data["thresholds"]) + 1:
             raise ValueError("a probability is missing")
         return cls(base, np.array(data["thresholds"]), np.array(data["by_votes"]))
+
+
+class BayesStem(Stem):
+    name, voter = "stem-nb", NaiveBayes
+
+
+class LinearStem(Stem):
+    name, voter = "stem-lin", Linear
 
 
 def _count_votes(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:

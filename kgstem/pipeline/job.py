@@ -10,6 +10,7 @@ from kgstem.errors import KgstemError
 from kgstem.fields.entities import Entities
 from kgstem.links import orient
 from kgstem.mapping import Field, Side
+from kgstem.pipeline.recognition import Recognised, recognise
 from kgstem.pipeline.settings import Settings
 from kgstem.pipeline.venues import share_venues, with_place
 from kgstem.sources import Records
@@ -26,6 +27,7 @@ class Job:
     entities: Entities
     labels: pl.DataFrame
     """`left` and `right` rows, and `match`."""
+    recognised: Recognised
 
     def with_gold(self, gold: pl.DataFrame) -> "Job":
         """The same job with other LABELS."""
@@ -73,7 +75,9 @@ def read_job(settings: Settings) -> Job:
             ]
         )
     facts = [replace(records, values={}) for records in read]
-    return Job(settings, facts, entities, pl.DataFrame()).with_gold(settings.gold)
+    return Job(settings, facts, entities, pl.DataFrame(), recognise(settings.mapping, entities.having())).with_gold(
+        settings.gold
+    )
 
 
 def with_keys(records: Records, side: Side, keyed: bool) -> tuple[Records, Side]:

@@ -1,13 +1,9 @@
 """A job's labels, statements, classes, publishers and times as constraints on its clusters."""
 
-import numpy as np
 import polars as pl
 
 from kgstem.blocking import Pairs
 from kgstem.errors import KgstemError
-from kgstem.fields.clocks import stretches
-from kgstem.matching.choice import built_in_for
-from kgstem.matching.stack import find_roles
 from kgstem.pipeline.job import Job
 from kgstem.resolve import Constraints
 
@@ -29,16 +25,8 @@ def gather_constraints(job: Job) -> tuple[Constraints, pl.Series]:
         Pairs.of(*job.labels.filter(match=match).select("left", "right").to_numpy().T) for match in (True, False)
     )
     differing = Pairs.union([rejected, stated[1]])
-    return Constraints(len(ids), confirmed, differing, stated[0], tags, clashing, _starts(job)), ids
-
-
-def _starts(job: Job) -> np.ndarray | None:
-    fields = job.settings.mapping.source.fields
-    start = find_roles("event", fields).get("start")
-    if built_in_for(fields) != "event" or start is None:
-        return None
-    column = job.entities.columns[start]
-    return stretches(column.lines, column.size) if len(column.lines) else None
+    starts = job.recognised.domain.starts(job.entities, job.recognised.fields)
+    return Constraints(len(ids), confirmed, differing, stated[0], tags, clashing, starts), ids
 
 
 def _tags(job: Job) -> tuple[pl.DataFrame, pl.DataFrame]:

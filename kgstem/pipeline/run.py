@@ -41,11 +41,11 @@ class Run:
         provenance = dict(zip(("source", "target"), map(sources.describe, settings.sources), strict=False))
         provenance |= {
             "mapping": settings.mapping.text or settings.mapping.name,
-            "matcher": self.scored.matcher.name if settings.model else settings.matcher,
+            "matcher": self.scored.matcher.title,
             "threshold": f"{settings.policy.threshold:g}",
             "model": self._model_name(),
         }
-        return Links(frame, settings.predicate, provenance)
+        return Links(frame, settings.predicate or self.job.recognised.domain.predicate, provenance)
 
     def _model_name(self) -> str:
         options = self.job.settings.options

@@ -8,11 +8,9 @@ from kgstem import progress
 from kgstem.arrays import distinct
 from kgstem.blocking import Candidates, Pairs
 from kgstem.fields.statistics import Statistics
-from kgstem.matching.choice import MATCHERS, built_in_for
-from kgstem.matching.generic import Generic
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
-from kgstem.matching.tuned import Tuned
 from kgstem.pipeline.job import Job
+from kgstem.pipeline.recognition import recognise
 from kgstem.pipeline.settings import Settings
 
 
@@ -39,19 +37,22 @@ def capped_rows(candidates: Candidates) -> np.ndarray:
     return distinct(np.concatenate([np.zeros(0, np.int64), *candidates.capped]))
 
 
-def first_matcher(job: Job) -> Matcher:
-    """The saved model's matcher, or the named one as it is without labels."""
+def chosen_matcher(job: Job) -> Matcher:
+    """The saved model's matcher, the one that was asked for, or else the domain's."""
     settings = job.settings
-    matcher = settings.model.matcher if settings.model else MATCHERS[settings.matcher][0](job.entities)
-    return matcher.adapt(job.entities, settings.policy.cardinality)
+    chosen = settings.model.matcher if settings.model else settings.matcher or job.recognised.domain.matcher
+    return chosen if isinstance(chosen, Matcher) else chosen.create(job.entities)
 
 
-def is_self_taught(settings: Settings) -> bool:
-    """Such a matcher learns from all entities at once, so its work cannot be split among nights or machines."""
-    if settings.model:
-        matcher = settings.model.matcher
-        return isinstance(matcher.prior if isinstance(matcher, Tuned) else matcher, Generic)
-    return settings.matcher == "stack" and built_in_for(settings.mapping.source.fields) is None
+def first_matcher(job: Job) -> Matcher:
+    """The chosen matcher as it is without labels."""
+    return chosen_matcher(job).adapt(job.entities, job.settings.policy.cardinality)
+
+
+def is_splittable(settings: Settings) -> bool:
+    """As far as can be told before reading."""
+    assumed = recognise(settings.mapping, dict.fromkeys(settings.mapping.source.fields, 1))
+    return (settings.model.matcher if settings.model else settings.matcher or assumed.domain.matcher).splittable
 
 
 def block(job: Job) -> Blocked:
@@ -75,7 +76,7 @@ def learn(job: Job, blocked: Blocked, examples: Examples) -> Matcher:
     if not len(job.labels) or job.settings.model:
         return blocked.matcher
     with progress.stage("Learning"):
-        return MATCHERS[job.settings.matcher][1](blocked.matcher, examples, job.settings.options)
+        return blocked.matcher.learn(examples, job.settings.options)
 
 
 def score(job: Job, blocked: Blocked) -> Scored:

@@ -7,13 +7,15 @@ from typing import Any
 import polars as pl
 
 from kgstem import sources
+from kgstem.domains import DOMAINS
 from kgstem.errors import KgstemError
 from kgstem.fields import CLEANERS, COMPARATORS, KINDS
 from kgstem.links import LABELS, as_links, read_gold
 from kgstem.mapping import Mapping, MappingLike, Side, load_mapping, parse_mapping
 from kgstem.mapping.names import expand
-from kgstem.matching.choice import MATCHERS, check_matcher
-from kgstem.matching.storage import SavedModel
+from kgstem.matching import Matcher
+from kgstem.matching.model_files import SavedModel
+from kgstem.matching.registry import DEFAULT, choose_matcher
 from kgstem.options import MatchOptions, value_of
 from kgstem.resolve import Policy
 from kgstem.vocabulary import PREFIXES
@@ -22,7 +24,7 @@ CHOICES: dict[str, Collection[str]] = {
     "kind": KINDS,
     "cleaners": CLEANERS,
     "comparator": COMPARATORS,
-    "matcher": MATCHERS,
+    "domain": DOMAINS,
 }
 
 
@@ -31,11 +33,13 @@ class Settings:
     sources: list[Any]
     mapping: Mapping
     options: MatchOptions
-    matcher: str
+    matcher: type[Matcher] | Matcher | None
+    """None leaves the choice to the model or the domain."""
     model: SavedModel | None
     gold: pl.DataFrame
     policy: Policy
-    predicate: str
+    predicate: str | None
+    """None leaves the choice to the domain."""
     inputs: list[Any]
     """The sources as given, and the files that the options name."""
     place_links: pl.DataFrame | None = None
@@ -57,7 +61,7 @@ def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, opti
     model = SavedModel.read(options["model"]) if "model" in options else None
     gold = read_gold(options["gold"]) if "gold" in options else LABELS.to_frame()
     prefixes = sources.declared_prefixes(given)
-    predicate = expand(value_of(options, "predicate"), PREFIXES | prefixes)
+    predicate = expand(options["predicate"], PREFIXES | prefixes) if "predicate" in options else None
 
     if mapping is not None:
         chosen = load_mapping(mapping, CHOICES, prefixes)
@@ -69,17 +73,15 @@ def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, opti
         given = [sources.open_source(source, options) for source in given]
         chosen = infer_mapping(given, options)
 
-    matcher: Any = options.get("matcher") or chosen.matcher or "stack"
     if chosen.threshold is not None and options.get("matcher", chosen.matcher) == chosen.matcher and not model:
         options.setdefault("threshold", chosen.threshold)
     policy = Policy(value_of(options, "threshold"), cardinality, value_of(options, "max_cluster"))
+    matcher = None if model else choose_matcher(options.get("matcher") or chosen.matcher or DEFAULT, options)
     if model:
         model.check_fits(chosen.source.fields, options["model"])
         policy = replace(policy, threshold=options.get("threshold", model.threshold))
-    else:
-        check_matcher(matcher, options)
-        if matcher.startswith("stem"):
-            policy = replace(policy, threshold=0.5)  # the option is the base matcher's threshold
+    elif matcher and matcher.fixed_threshold:
+        policy = replace(policy, threshold=matcher.fixed_threshold)
     place_links = _place_links(given, chosen, options) if "place_links" in options else None
     return Settings(given, chosen, options, matcher, model, gold, policy, predicate, inputs, place_links)
 

@@ -20,7 +20,7 @@ def having(entities: Entities) -> dict[str, int]:
     """For each field, how many entities have a value."""
     if isinstance(entities.columns, DeferredColumns):
         return entities.columns.having
-    return {name: int((column.lengths > 0).sum()) for name, column in entities.columns.items()}
+    return entities.having()
 
 
 def summarise(run: Run) -> list[str]:
@@ -32,6 +32,8 @@ def summarise(run: Run) -> list[str]:
         "With": ", ".join(f"{name} {count:,}" for name, count in having(entities).items()),
         "Unreadable": _listed(entities.unreadable) or "none",
         "Skipped": _listed(skipped),
+        "Domain": f"{run.job.recognised.domain.name}, since {run.job.recognised.reason}",
+        "Matcher": run.scored.matcher.title,
         "Candidates": f"{len(run.scored.blocked.candidates.pairs):,}",
         "Capped": _capped(run.scored.blocked.candidates),
         "Conflicts": _conflicts(run),

@@ -17,7 +17,7 @@ from kgstem.mapping.names import local_name
 from kgstem.matching.matcher import Matcher
 from kgstem.matching.rules import NaiveBayes
 from kgstem.pipeline.job import Job
-from kgstem.pipeline.scoring import first_matcher, is_self_taught
+from kgstem.pipeline.scoring import first_matcher
 from kgstem.reconciliation.messages import MAX_QUERIES, Extension, Query
 from kgstem.reconciliation.questions import Questions
 from kgstem.reconciliation.ranking import SURE, Ranked, Ranker
@@ -156,8 +156,8 @@ def _with_id(found: Ranked, row: int) -> Ranked:
 
 def _matcher(job: Job) -> Matcher:
     """The self-taught matcher expects whole descriptions, and a query has a few values. Naive Bayes skips the rest."""
-    if is_self_taught(job.settings) and not job.settings.model:
-        return NaiveBayes.from_mapping(job.entities)
+    if not (job.settings.model or job.settings.matcher or job.recognised.domain.roles):
+        return NaiveBayes.create(job.entities)
     return first_matcher(job)
 
 

@@ -5,7 +5,7 @@ from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.files import check_not_input
 from kgstem.mapping import MappingLike
-from kgstem.matching.storage import SavedModel
+from kgstem.matching.model_files import SavedModel
 from kgstem.options import Cardinality, MatchOptions, SourceLike
 from kgstem.pipeline.cross_validation import CrossValidation, validate
 from kgstem.pipeline.job import read_job

@@ -3,8 +3,9 @@ import json
 import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
 
-from kgstem.matching.learners import MISSING, Network, Trees
+from kgstem.matching.learners import Network, Trees, fit_logistic
 
 
 @pytest.fixture(scope="module")
@@ -16,13 +17,18 @@ def data():
     return features, labels
 
 
-def test_trees_predict_what_scikit_learn_does(data, monkeypatch):
+def test_trees_learn_as_well_as_those_of_scikit_learn(data):
     features, labels = data
-    fitted, fit = [], HistGradientBoostingClassifier.fit
-    monkeypatch.setattr(HistGradientBoostingClassifier, "fit", lambda *a, **k: fitted.append(fit(*a, **k)))
-    trees = Trees.fit(features, labels, trees=10)
-    expected = fitted[0].decision_function(np.nan_to_num(features, nan=MISSING))
-    assert trees.log_odds(features) == pytest.approx(expected, abs=1e-4)
+    features, labels = features[:, :3], labels ^ (np.arange(len(labels)) % 10 == 0)
+    theirs = HistGradientBoostingClassifier(max_depth=5, random_state=0).fit(features[:1000], labels[:1000])
+    ours = Trees.fit(features[:1000], labels[:1000]).log_odds(features[1000:]) > 0
+    assert (ours == labels[1000:]).mean() > theirs.score(features[1000:], labels[1000:]) - 0.02
+
+
+def test_logistic_regression_agrees_with_scikit_learn(data):
+    features, labels = data[0][:, :2].astype(float), data[0][:, 0] > data[0][:, 1] ** 2
+    expected = LogisticRegression(fit_intercept=False, tol=1e-8).fit(features, labels).coef_[0]
+    assert fit_logistic(features, labels) == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_row_scores_the_same_in_any_batch(data):

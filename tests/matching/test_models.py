@@ -68,7 +68,7 @@ def test_a_model_that_does_not_fit_is_refused(shops, model, fields, reason):
         (lambda text: "[]", "not a model"),
         (lambda text: text.replace('"levenshtein"', '"psychic"'), "damaged"),
         (lambda text: text.replace('"by_votes":[', '"by_votes":[0.5,'), "damaged"),
-        (lambda text: text.replace('"version":1', '"version":99'), "version 99. Upgrade"),
+        (lambda text: text.replace('"version":2', '"version":99'), "version 99. Upgrade"),
     ],
 )
 def test_other_files_are_refused(shops, model, tmp_path, change, message):

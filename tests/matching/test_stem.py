@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import kgstem
-from kgstem.matching.choice import stem_thresholds
+from kgstem.matching.stem import voting_thresholds
 from tests.support.shops import MAPPING, make_shops
 
 # Matches score 0.88 and namesakes in another town 0.77, so the base matcher takes both at 0.75.
@@ -36,7 +36,7 @@ def trained(shops, folder, mapping=FIXED, **options):
     ],
 )
 def test_thresholds_are_evenly_spaced_around_the_threshold(options, expected):
-    np.testing.assert_allclose(stem_thresholds(options), expected)
+    np.testing.assert_allclose(voting_thresholds(options), expected)
 
 
 @pytest.mark.parametrize("stacker", ["svm", "forest", "logistic"])
@@ -82,9 +82,9 @@ def test_matches_without_a_vote_do_not_let_every_pair_in(shops, tmp_path):
         ("--matcher stem-nb --threshold 0.9 --amplitude 0.25", "below 0.2"),
         ("--matcher stem-nb --amplitude 0", "--amplitude is above 0"),
         ("--matcher stem-nb --stacker tree", "svm, forest, logistic"),
-        ("--matcher nb --votes 3", "--votes is for STEM"),
+        ("--matcher nb --votes 3", "Add --matcher stem-nb"),
         ("--matcher stem-lin", "Give --gold"),
-        ("--matcher duke", "nb, linear, stem-nb"),
+        ("--matcher duke", "stem-lin, stem-nb, not duke"),
     ],
 )
 def test_bad_options_are_refused(shops, cli, arguments, message):

@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 import kgstem
 from benchmarks.nightly import agreement, nights
 from kgstem import KgstemError
-from kgstem.matching.stack import Stack
+from kgstem.matching.stack.stack import Stack
 from kgstem.pipeline.nightly import snapshot, updating
 from tests.support.made import as_triples, labels_for, made_events, made_places, notes
 

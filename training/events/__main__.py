@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kgstem.matching.bases import Effort
+from kgstem.domains.event import Event, EventStack
 from kgstem.matching.matcher import Examples
-from kgstem.matching.stack import Stack
+from kgstem.matching.stack.bases import Effort
 from training.events import make_close_calls, make_listings
 from training.jobs import examples_from
 
@@ -30,4 +30,4 @@ def examples() -> Iterator[Examples]:
 
 
 if __name__ == "__main__":
-    Stack.fit("event", examples(), EFFORT, across=True).save_as_built_in()
+    EventStack.fit(Event.roles, examples(), EFFORT).save_as_built_in()

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from kgstem.matching.bases import Effort
+from kgstem.domains.place import Place, PlaceStack
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.matcher import Examples
-from kgstem.matching.stack import Stack
+from kgstem.matching.stack.bases import Effort
 from training.jobs import examples_from, in_isolation
 from training.places import make_records
 from training.places.labelled import SETS, labelled
@@ -48,5 +48,5 @@ def examples(sets: Sequence[str]) -> Iterator[Examples]:
         yield from (whole, *variants, in_isolation(whole, 1000, seed))
 
 
-def fit(without_city: str = "none") -> Stack:
-    return Stack.fit("place", examples([name for name in SETS if not name.startswith(without_city)]), EFFORT)
+def fit(without_city: str = "none") -> PlaceStack:
+    return PlaceStack.fit(Place.roles, examples([name for name in SETS if not name.startswith(without_city)]), EFFORT)

@@ -1,10 +1,10 @@
 """Weights for the evidence, learned from the links that they themselves give."""
 
 import numpy as np
-from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from kgstem.arrays import logit, sigmoid
+from kgstem.matching.learners import fit_logistic
 from kgstem.matching.selftaught.bags import few
 from kgstem.matching.selftaught.competition import Contest
 from kgstem.matching.selftaught.evidence import OVERALL
@@ -48,11 +48,5 @@ def learn_weights(evidence: np.ndarray, contest: Contest) -> tuple[np.ndarray, f
 def _regress(evidence: np.ndarray, labels: np.ndarray, prior: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Logistic regression in which no evidence changes its sign, or loses more than half of its first weight."""
     stiffness = STIFFNESS * max(1, len(labels) / TRUSTED_EXAMPLES)
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        log_odds, shift = evidence @ weights, weights - prior
-        value = np.logaddexp(0, log_odds).sum() - labels @ log_odds + stiffness * shift @ shift / 2
-        return value, (sigmoid(log_odds) - labels) @ evidence + stiffness * shift
-
-    bounds = [(None, None)] + [(weight / 2, None) for weight in prior[1:]]
-    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 30}).x
+    lower = np.append(-np.inf, prior[1:] / 2)
+    return fit_logistic(evidence, labels, penalty=stiffness, prior=prior, start=start, lower=lower, steps=30)

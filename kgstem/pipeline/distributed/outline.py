@@ -9,10 +9,10 @@ import polars as pl
 
 from kgstem.fields.entities import Column, Entities
 from kgstem.mapping import Side
-from kgstem.matching.stack import find_roles
 from kgstem.pipeline.deferred import DeferredColumns, Stamps
 from kgstem.pipeline.distributed.connection import DaskCluster, Future
 from kgstem.pipeline.distributed.parts import Part
+from kgstem.pipeline.recognition import recognise
 from kgstem.pipeline.settings import Settings
 from kgstem.pipeline.summary import having
 from kgstem.sources import Records
@@ -26,11 +26,11 @@ def outline(
     for own_filled, own_unreadable in cluster.gather([cluster.submit(_counts, part) for part in parts]):
         filled.update(own_filled)
         unreadable.update(own_unreadable)
-    gathered = {}
-    if start := find_roles("event", settings.mapping.source.fields).get("start"):  # it constrains clusters
-        pieces = cluster.gather([cluster.submit(_column, part, start) for part in parts])
+    gathered, recognised = {}, recognise(settings.mapping, filled)
+    for name in (name for role, name in recognised.fields.items() if role in recognised.domain.constraining):
+        pieces = cluster.gather([cluster.submit(_column, part, name) for part in parts])
         lines = pl.concat(piece.lines for piece in pieces).sort("row", maintain_order=True)
-        gathered[start] = Column(pieces[0].kind, lines, len(entities))
+        gathered[name] = Column(pieces[0].kind, lines, len(entities))
     columns = DeferredColumns(settings, stamps, dict(filled), gathered)
     return replace(entities, columns=cast(Any, columns), unreadable=dict(unreadable))
 

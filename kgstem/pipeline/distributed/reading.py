@@ -18,7 +18,9 @@ from kgstem.pipeline.distributed.connection import DaskCluster, Future
 from kgstem.pipeline.distributed.normalising import context_of, normalise, whole_context
 from kgstem.pipeline.distributed.outline import outline
 from kgstem.pipeline.job import Job
+from kgstem.pipeline.recognition import recognise
 from kgstem.pipeline.settings import Settings
+from kgstem.pipeline.summary import having
 from kgstem.sources import Records
 from kgstem.sources.selection import listed
 from kgstem.sources.values import sorted_order
@@ -59,7 +61,8 @@ def read_on_workers(cluster: DaskCluster, settings: Settings) -> tuple[Job, list
                 parts.append(cluster.submit(_normalise, part, _digest(known.records), context, rows, *role))
         here = replace(settings, sources=paths, options=settings.options | options)
         entities = outline(cluster, parts, here, stamps, records)
-    return Job(settings, list(records), entities, pl.DataFrame()).with_gold(settings.gold), parts
+    recognised = recognise(settings.mapping, having(entities))
+    return Job(settings, list(records), entities, pl.DataFrame(), recognised).with_gold(settings.gold), parts
 
 
 @dataclass(frozen=True)

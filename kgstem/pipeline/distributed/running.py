@@ -14,7 +14,7 @@ from kgstem.pipeline.distributed.connection import DaskCluster, Future, connect
 from kgstem.pipeline.distributed.parts import Part
 from kgstem.pipeline.distributed.reading import read_on_workers, workers_can_read
 from kgstem.pipeline.job import Job, read_job
-from kgstem.pipeline.run import Run, conclude
+from kgstem.pipeline.run import Run, conclude, run_job
 from kgstem.pipeline.scoring import Blocked, Scored, examples_of, first_matcher, learn
 from kgstem.pipeline.settings import Settings
 
@@ -48,6 +48,8 @@ class ClusterRunner:
         return read_job(settings)
 
     def run_job(self, job: Job) -> Run:
+        if not (job.settings.matcher or job.settings.model or job.recognised.domain.matcher.splittable):
+            return run_job(read_job(job.settings))  # the values showed another domain than the mapping suggested
         cluster, size, workers = self.cluster, len(job.entities), self.cluster.workers()
         shares = workers * -(-size // (workers * ENTITIES_PER_SHARE))
         with progress.stage("Counting"):

@@ -16,7 +16,7 @@ from kgstem.pipeline.nightly.numbering import Register
 from kgstem.pipeline.nightly.snapshot import SavedSnapshot, Snapshot
 from kgstem.pipeline.nightly.updating import lasting_keys, update
 from kgstem.pipeline.run import Run, conclude
-from kgstem.pipeline.scoring import capped_rows, first_matcher, is_self_taught
+from kgstem.pipeline.scoring import capped_rows, first_matcher, is_splittable
 
 MAX_DRIFT = 0.1
 """Unchanged pairs keep assessments made with older statistics, until this share of the entities has changed."""
@@ -24,7 +24,7 @@ MAX_DRIFT = 0.1
 
 def run_with_state(job: Job, folder: StateFolder, run_in_full: Callable[[Job], Run]) -> Run:
     register = Register.read(folder.numbers)
-    if is_self_taught(job.settings):
+    if not is_splittable(job.settings):
         _note_full_run("the self-taught matcher learns from all entities at once")
         run, snapshot = run_in_full(job), None
     else:

@@ -14,8 +14,8 @@ from kgstem import files
 from kgstem.blocking import Pairs
 from kgstem.fields.entities import Column, Entities
 from kgstem.fields.statistics import Statistics, Tallies, TermCounts
-from kgstem.matching.choice import matcher_from_json
 from kgstem.matching.matcher import Matcher
+from kgstem.matching.registry import matcher_from_json
 
 VERSION = 1
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.mapping.model import Field
-from kgstem.matching.choice import matcher_from_json
 from kgstem.matching.matcher import Matcher
+from kgstem.matching.migration import from_version_1
+from kgstem.matching.registry import matcher_from_json, matcher_to_json
 
-FORMAT, VERSION = "kgstem-model", 1
+FORMAT, VERSION = "kgstem-model", 2
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class SavedModel:
 
     def write(self, path: files.FilePath) -> None:
         head = {"format": FORMAT, "version": VERSION, "kinds": self.kinds, "mapping": self.mapping}
-        body = {"threshold": self.threshold, "matcher": self.matcher.name, "data": self.matcher.to_json()}
+        body = {"threshold": self.threshold, **matcher_to_json(self.matcher)}
         with files.writing(path) as stream:
             stream.write(json.dumps(head | body, separators=(",", ":")).encode())
 
@@ -34,7 +35,7 @@ class SavedModel:
                 raise ValueError
             if data["version"] > VERSION:
                 raise KgstemError(f"{path} is a model of version {data['version']}. Upgrade kgstem to use it.")
-            matcher = matcher_from_json(data["matcher"], data["data"])
+            matcher = matcher_from_json(from_version_1(data) if data["version"] == 1 else data)
             return cls(matcher, dict(data["kinds"]), data["mapping"], float(data["threshold"]))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise KgstemError(f"{path} is not a model from `kgstem train`, or it is damaged.") from error

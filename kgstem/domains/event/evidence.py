@@ -5,7 +5,7 @@ import polars as pl
 
 from kgstem.arrays import spans
 from kgstem.fields.kind import Evidence
-from kgstem.fields.language.words import IS_GENERIC, Words, agreement
+from kgstem.fields.language.words import IS_GENERIC, Words
 from kgstem.fields.text import MIX
 from kgstem.matching.comparison import Comparison
 
@@ -47,8 +47,7 @@ class _Bag:
 def across_fields(comparison: Comparison, roles: dict[str, str]) -> Evidence:
     """Named `across.feature`. `roles` gives the mapping's field for each that the model knows."""
     ends = comparison.pairs.left, comparison.pairs.right
-    a, b = (comparison.entities.publishers[rows] for rows in ends)
-    evidence = {"across.same_publisher": agreement(a > 0, b > 0, a == b)}
+    evidence = {"across.same_publisher": comparison.same_publisher()}
     left, right = ({role: _Bag(comparison, roles.get(role), rows) for role in ("label", *_PLACE)} for rows in ends)
     one, two = _wording(left, right), _wording(right, left)
     one["log_duration"], two["log_duration"] = (_log_duration(comparison, roles, rows) for rows in ends)

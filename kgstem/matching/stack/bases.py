@@ -51,11 +51,11 @@ class Bases:
         return np.stack([network + trees, network - trees], axis=1) / 2
 
     def to_json(self) -> dict[str, Any]:
-        return {"features": self.features, "network": self.network.to_json(), "trees": self.trees.to_json()}
+        return {"inputs": self.features, "network": self.network.to_json(), "trees": self.trees.to_json()}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Bases":
-        return cls(data["features"], Network.from_json(data["network"]), Trees.from_json(data["trees"]))
+        return cls(data["inputs"], Network.from_json(data["network"]), Trees.from_json(data["trees"]))
 
 
 def fit_out_of_fold(

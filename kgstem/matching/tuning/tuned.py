@@ -1,4 +1,4 @@
-"""The default matcher with labels: a stacker over the matcher that needs none, the evidence, words and trees."""
+"""Any matcher with labels: a correction to its scores, from the fields' evidence, single words and trees."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -10,16 +10,13 @@ from kgstem.blocking import Candidates, Index, Pairs
 from kgstem.fields.entities import Entities
 from kgstem.fields.kind import Evidence
 from kgstem.fields.statistics import Statistics
-from kgstem.matching.across import across_fields
-from kgstem.matching.bases import FOLDS
-from kgstem.matching.comparison import Comparison, as_matrix
+from kgstem.matching.comparison import Comparison, as_matrix, grouped
 from kgstem.matching.competition import competition
-from kgstem.matching.correction import fit_correction
-from kgstem.matching.generic import Generic
-from kgstem.matching.learners import Trees, to_lists
+from kgstem.matching.learners import Classifier, Trees, to_lists
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
-from kgstem.matching.stack import HOPELESS, Stack
-from kgstem.matching.wording import term_matrix, terms_of, weigh_terms
+from kgstem.matching.registry import matcher_from_json, matcher_to_json
+from kgstem.matching.tuning.correction import fit_correction
+from kgstem.matching.tuning.words import term_matrix, terms_of, weigh_terms
 
 FEWEST_LABELS = 30
 """With fewer, labels are obeyed but nothing is learned from them."""
@@ -32,6 +29,11 @@ prior's word, then hold the scores in place: this many, together worth this many
 MAX_SHIFT = 1.0
 """Gold is seldom a random sample, so its share of matches moves the log-odds of all pairs by no more than this."""
 SUREST = 8
+HOPELESS = -6.0
+FOLDS = 4
+
+Slopes = dict[str, list[float]]
+"""For each piece of evidence, its centre and its weight."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +41,21 @@ class Tuned(Matcher):
     prior: Matcher
     floor: float
     """The prior's log-odds below which a pair is not looked at again."""
-    features: list[str]
-    trees: Trees | None
-    centre: np.ndarray
-    weights: np.ndarray
-    """These two cover the features, the trees, and then what only `decide` knows: the prior's score and the rivals."""
+    fields: list[str]
+    trees: Classifier | None
+    slopes: Slopes
+    context_slopes: Slopes
+    """For what only `decide` knows: the prior's score and the rivals."""
     words: dict[str, float]
     intercept: float
     name = "tuned"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "splittable", self.prior.splittable)
+
+    @property
+    def title(self) -> str:
+        return f"tuned {self.prior.title}"
 
     @classmethod
     def fit(cls, prior: Matcher, examples: Examples) -> Matcher:
@@ -55,26 +64,29 @@ class Tuned(Matcher):
             return prior
         assessed = in_chunks(prior.assess, entities, statistics, pairs)
         context = _context(prior, entities, pairs, assessed)
-        believed = context[:, 0]
+        believed = context["prior.decided"]
         is_lost = (examples.labels == 1) & (assessed[:, 0] <= HOPELESS)
         floor = HOPELESS if is_lost.sum() <= 0.03 * (examples.labels == 1).sum() else -1e9
         rows, labels, weights = _training_rows(examples.labels, believed, assessed[:, 0] > floor)
         if not len(rows):
             return prior
 
+        # The prior has already weighed a description's many values, path by path.
+        fields = [name for name, column in entities.columns.items() if not column.kind.gathers]
         comparison = Comparison(entities, statistics, pairs[rows])
-        evidence = _evidence(comparison, assessed[rows])
-        features = sorted(evidence)
-        matrix = as_matrix(evidence, features, len(rows))
-        trees, held_out = _grow_trees(matrix, labels)
+        evidence = dict(sorted(_evidence(comparison, fields, assessed[rows]).items()))
+        trees, held_out = _grow_trees(evidence, labels)
+        evidence |= {"trees.log_odds": held_out} if trees else {}
         terms, present = term_matrix(terms_of(comparison), len(rows))
-        dense = np.column_stack([matrix, held_out, context[rows]])
-        centre, slopes, worth, intercept = fit_correction(believed[rows], dense, present, labels, weights)
+        inputs = evidence | {name: values[rows] for name, values in context.items()}
+        dense = as_matrix(inputs, list(inputs), len(rows))
+        centre, weight, worth, intercept = fit_correction(believed[rows], dense, present, labels, weights)
+        found = dict(zip(inputs, to_lists(np.column_stack([centre, weight])), strict=True))
+        slopes, context_slopes = ({name: found[name] for name in part} for part in (evidence, context))
         words = {term: round(float(w), 3) for term, w in zip(terms, worth, strict=True) if abs(w) > 0.02}
-
-        if isinstance(prior, Stack):  # only the built-in models are calibrated
+        if prior.calibrated:
             intercept = float(np.clip(intercept, -MAX_SHIFT, MAX_SHIFT))
-        return cls(prior, floor, features, trees, centre, slopes, words, intercept)
+        return cls(prior, floor, fields, trees, slopes, context_slopes, words, intercept)
 
     def adapt(self, entities: Entities, cardinality: str) -> Self:
         return replace(self, prior=self.prior.adapt(entities, cardinality))
@@ -88,36 +100,39 @@ class Tuned(Matcher):
     def assess(self, comparison: Comparison) -> np.ndarray:
         assessed = self.prior.assess(comparison)
         kept = assessed[:, 0] > self.floor
-        closer, size = Comparison(comparison.entities, comparison.statistics, comparison.pairs[kept]), int(kept.sum())
-        matrix = as_matrix(_evidence(closer, assessed[kept]), self.features, size)
-        dense = np.column_stack([matrix, self.trees.log_odds(matrix) if self.trees else np.zeros(size)])
-        own = slice(dense.shape[1])
+        closer = comparison[kept]
+        evidence = _evidence(closer, self.fields, assessed[kept])
+        evidence |= {"trees.log_odds": self.trees.log_odds(evidence)} if self.trees else {}
         added = np.zeros(len(kept), np.float32)
-        added[kept] = self._weigh(dense, own) + weigh_terms(terms_of(closer), self.words, size)
+        added[kept] = _weigh(evidence, self.slopes, len(closer)) + weigh_terms(
+            terms_of(closer), self.words, len(closer)
+        )
         return np.column_stack([assessed[:, 0] + added, added, assessed])
 
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         context = _context(self.prior, entities, pairs, assessed[:, 2:])
-        added = assessed[:, 1] + self._weigh(context, slice(-context.shape[1], None)) + self.intercept
-        return sigmoid(context[:, 0] + added * (assessed[:, 2] > self.floor))
+        added = assessed[:, 1] + _weigh(context, self.context_slopes, len(pairs)) + self.intercept
+        return sigmoid(context["prior.decided"] + added * (assessed[:, 2] > self.floor))
 
-    def _weigh(self, columns: np.ndarray, which: slice) -> np.ndarray:
-        return np.einsum("ij,j->i", np.nan_to_num(columns - self.centre[which]), self.weights[which])
+    def parts(self, comparison: Comparison) -> dict[str, float]:
+        return self.prior.parts(comparison)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "prior": self.prior.name,
-            "prior_data": self.prior.to_json(),
-            "trees": self.trees and self.trees.to_json(),
-            **{name: to_lists(getattr(self, name)) for name in ("centre", "weights")},
-            **{name: getattr(self, name) for name in ("floor", "features", "words", "intercept")},
-        }
+        learned = {name: getattr(self, name) for name in _PLAIN}
+        return {"prior": matcher_to_json(self.prior), "trees": self.trees and self.trees.to_json(), **learned}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        prior = (Stack if data["prior"] == Stack.name else Generic).from_json(data["prior_data"])
-        learned = data["trees"] and Trees.from_json(data["trees"]), np.array(data["centre"]), np.array(data["weights"])
-        return cls(prior, data["floor"], data["features"], *learned, data["words"], data["intercept"])
+        trees = data["trees"] and Classifier.from_json(data["trees"])
+        return cls(matcher_from_json(data["prior"]), trees=trees, **{name: data[name] for name in _PLAIN})
+
+
+_PLAIN = ("floor", "fields", "slopes", "context_slopes", "words", "intercept")
+
+
+def _weigh(evidence: Evidence, slopes: Slopes, size: int) -> np.ndarray:
+    centre, weight = np.array(list(slopes.values())).T
+    return np.einsum("ij,j->i", np.nan_to_num(as_matrix(evidence, list(slopes), size) - centre), weight)
 
 
 def _training_rows(
@@ -136,29 +151,26 @@ def _training_rows(
     return rows, np.where(known, labels, sigmoid(believed))[rows], weights[rows]
 
 
-def _grow_trees(matrix: np.ndarray, labels: np.ndarray) -> tuple[Trees | None, np.ndarray]:
+def _grow_trees(evidence: Evidence, labels: np.ndarray) -> tuple[Classifier | None, np.ndarray]:
     """Trees fitted on all rows, and every row's log-odds from trees that never saw its fold."""
     held_out = np.zeros(len(labels))
     if min((labels == 0).sum(), (labels == 1).sum()) < FEWEST_FOR_TREES:
         return None, held_out
-    folds = np.arange(len(labels)) % FOLDS
+    matrix, folds = as_matrix(evidence, list(evidence), len(labels)), np.arange(len(labels)) % FOLDS
     samples = [folds != fold for fold in range(-1, FOLDS)]
     whole, *partial = in_threads(lambda rows: Trees.fit(matrix[rows], labels[rows], None, 60, 4, 0.12), samples)
     for fold, trees in enumerate(partial):
         held_out[folds == fold] = trees.log_odds(matrix[folds == fold])
-    return whole, held_out
+    return Classifier(list(evidence), whole), held_out
 
 
-def _evidence(comparison: Comparison, prior: np.ndarray) -> Evidence:
-    evidence = across_fields(comparison, {}) | {"prior": prior[:, 0].clip(-10, 10)}
-    for name, column in comparison.entities.columns.items():
-        # The prior has already weighed a description's many values, path by path.
-        if column.kind.field.kind != "description":
-            evidence |= {f"{name}.{feature}": values for feature, values in comparison.field(name).items()}
+def _evidence(comparison: Comparison, fields: list[str], prior: np.ndarray) -> Evidence:
+    evidence = {"pair.same_publisher": comparison.same_publisher(), "prior.alone": prior[:, 0].clip(-10, 10)}
+    for name in fields:
+        evidence |= grouped(name, comparison.field(name))
     return evidence
 
 
-def _context(prior: Matcher, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
-    """The prior's log-odds, then each pair's competition."""
+def _context(prior: Matcher, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> Evidence:
     believed = logit(prior.decide(entities, pairs, assessed)).clip(-SUREST, SUREST)
-    return np.column_stack([believed, competition(entities, pairs, assessed[:, 0])])
+    return {"prior.decided": believed} | competition(entities, pairs, assessed[:, 0])

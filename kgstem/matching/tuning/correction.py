@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from kgstem.arrays import sigmoid
+from kgstem.matching.learners import fit_logistic
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -20,7 +20,7 @@ def fit_correction(
 
     A missing value stands at its column's centre. A label may lie between 0 and 1.
     """
-    from scipy.optimize import minimize
+    from scipy.sparse import csr_array, hstack
 
     # Columns are scaled by their spread among the doubtful pairs, where a correction matters.
     doubt = (weights * (sigmoid(believed) * sigmoid(-believed) + 1e-3))[:, None] * ~np.isnan(dense)
@@ -31,13 +31,5 @@ def fit_correction(
     inputs = np.column_stack([centred / spread, np.ones(len(labels))])
     split = inputs.shape[1]
     penalty = np.repeat([DENSE_PENALTY, INTERCEPT_PENALTY, TERM_PENALTY], [split - 1, 1, terms.shape[1]])
-
-    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        log_odds = believed + inputs @ coefficients[:split] + terms @ coefficients[split:]
-        errors = weights * (sigmoid(log_odds) - labels)
-        value = weights @ (np.logaddexp(0, log_odds) - labels * log_odds) + penalty @ coefficients**2 / 2
-        return value, np.concatenate([errors @ inputs, terms.T @ errors]) + penalty * coefficients
-
-    with threadpool_limits(1):
-        found = minimize(loss, np.zeros(len(penalty)), jac=True, method="L-BFGS-B", options={"maxiter": 300}).x
+    found = fit_logistic(hstack([csr_array(inputs), terms], "csr"), labels, weights, believed, penalty)
     return centre, found[: split - 1] / spread, found[split:], float(found[split - 1])

@@ -1,0 +1,6 @@
+"""The stacked matcher that a domain trains on its own roles and evidence."""
+
+from kgstem.matching.stack.bases import Effort
+from kgstem.matching.stack.stack import Stack
+
+__all__ = ["Effort", "Stack"]

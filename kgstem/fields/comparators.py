@@ -28,6 +28,11 @@ def _edits(scorer: Callable[..., Any]) -> Measure:
     return lambda left, right: pairwise(left["norm"], right["norm"], scorer)
 
 
+def _edits_per_shorter(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
+    shorter = np.minimum(*(side["norm"].str.len_chars().to_numpy() for side in (left, right)))
+    return np.minimum(pairwise(left["norm"], right["norm"], distance.Levenshtein.distance) / np.maximum(shorter, 1), 1)
+
+
 def _percent(scorer: Callable[..., Any]) -> Measure:
     return lambda left, right: 1 - pairwise(left["norm"], right["norm"], scorer) / 100
 
@@ -53,6 +58,7 @@ def _bigrams(norm: pl.Series) -> pl.Series:
 COMPARATORS = {
     "exact": Comparator(lambda left, right: (left["norm"] != right["norm"]).to_numpy().astype(np.float32)),
     "levenshtein": Comparator(_edits(distance.Levenshtein.normalized_distance)),
+    "levenshtein_shorter": Comparator(_edits_per_shorter),
     "edits": Comparator(_edits(distance.Levenshtein.distance), bounded=False),
     "jaro": Comparator(_edits(distance.Jaro.normalized_distance)),
     "jaro_winkler": Comparator(_edits(distance.JaroWinkler.normalized_distance)),

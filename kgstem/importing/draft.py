@@ -15,6 +15,10 @@ from kgstem.mapping.load import VERSION, parse_mapping
 from kgstem.vocabulary import PREFIXES
 
 _KIND_OF_COMPARATOR = {"exact": "identifier", "metres": "geo", "seconds": "time", "difference": "number"}
+_IGNORED = {
+    ("name", "text", "address"): "letter case, accents and punctuation",
+    ("identifier",): "letter case and surrounding spaces",
+}
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,9 @@ class ImportedMapping:
 
     def finish(self, name: str) -> Conversion:
         source, target = self.sides[0], self.sides[-1]
+        for kinds, ignored in _IGNORED.items():
+            if names := [key for key, keys in source.fields.items() if keys["kind"] in kinds]:
+                self.drop(f"{', '.join(names)}: {ignored} make no difference, whatever the cleaners.")
         body = source.keys | {"fields": source.fields}
         changed = {key: _changes(keys, target.fields[key]) for key, keys in source.fields.items()}
         changed = {key: keys for key, keys in changed.items() if keys}

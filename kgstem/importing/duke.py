@@ -8,8 +8,9 @@ from kgstem.importing.patterns import read_query
 
 COMPARATORS = {
     "ExactComparator": "exact",
-    "Levenshtein": "levenshtein",
+    "Levenshtein": "levenshtein_shorter",
     "JaroWinkler": "jaro_winkler",
+    "GeopositionComparator": "metres",
     "JaccardIndexComparator": "jaccard",
     "DiceCoefficientComparator": "dice",
 }
@@ -19,16 +20,14 @@ NEAREST_COMPARATORS = {
     "JaroWinklerTokenized": "token_set",
     "PersonNameComparator": "token_sort",
     "LongestCommonSubstring": "substring",
-    "GeopositionComparator": "metres",
     "NumericComparator": "difference",
 }
 CLEANERS = {
-    "LowerCaseNormalizeCleaner": ["lowercase", "trim"],
+    "LowerCaseNormalizeCleaner": ["lowercase", "unaccented", "trim"],
     "TrimCleaner": ["trim"],
     "DigitsOnlyCleaner": ["digits"],
-    "PhoneNumberCleaner": ["phone"],
-    "StripNontextCharacters": ["trim"],
 }
+NEAREST_CLEANERS = {"PhoneNumberCleaner": "phone", "StripNontextCharacters": "trim"}
 
 
 def read(root: Element, draft: ImportedMapping) -> None:
@@ -69,13 +68,11 @@ def _comparison(
         keys["comparator"] = comparator
         if name in NEAREST_COMPARATORS:
             draft.drop(f"{label}: the comparator {name} is replaced by {comparator}, which is the nearest.")
-    if comparator == "metres" and "max-distance" in parameters:
-        keys["tolerance"] = draft.number(parameters.pop("max-distance"), f"max-distance of {label}")
+    if comparator == "metres":
+        keys["tolerance"] = draft.number(parameters.pop("max-distance", "100"), f"max-distance of {label}")
     if parameters:
         draft.drop(f"{label}: the comparator's parameters {', '.join(parameters)} are left out.")
-    return keys | {
-        key: draft.number(text, f"<{key}> of {label}") for key in ("low", "high") if (text := element.findtext(key))
-    }
+    return keys | {key: draft.number(element.findtext(key) or "0.5", f"<{key}> of {label}") for key in ("low", "high")}
 
 
 def _resolve(reference: str, objects: dict[str, Element]) -> tuple[str, dict[str, str]]:
@@ -157,9 +154,14 @@ def _rdf_places(
 def _cleaners(column: Element, label: str, objects: dict[str, Element], draft: ImportedMapping) -> list[str]:
     cleaners: list[str] = []
     for reference in column.get("cleaner", "").split():
-        name = _resolve(reference, objects)[0]
-        cleaners += CLEANERS.get(name, [])
-        if name not in CLEANERS:
+        name, parameters = _resolve(reference, objects)
+        if name in CLEANERS:
+            keeps_accents = parameters.get("strip-accents") == "false"
+            cleaners += [step for step in CLEANERS[name] if not (keeps_accents and step == "unaccented")]
+        elif name in NEAREST_CLEANERS:
+            cleaners.append(NEAREST_CLEANERS[name])
+            draft.drop(f"{label}: the cleaner {name} is replaced by {cleaners[-1]}, which is the nearest.")
+        else:
             draft.drop(f"{label}: the cleaner {name} is left out.")
     for attribute in ("split-on", "prefix"):
         if attribute in column.attrib:

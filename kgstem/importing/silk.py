@@ -35,13 +35,11 @@ TRANSFORMS = {
     "lowerCase": "lowercase",
     "upperCase": "lowercase",
     "trim": "trim",
-    "numReduce": "digits",
-    "removeSpecialChars": "alphanumeric",
-    "normalizeChars": "ascii",
-    "removeBlanks": "code",
+    "numReduce": "numeric",
     "removeParentheses": "drop_brackets",
     "stripUriPrefix": "local_name",
 }
+NEAREST_TRANSFORMS = {"removeSpecialChars": "alphanumeric", "normalizeChars": "ascii", "removeBlanks": "code"}
 _MEANS = ("average", "quadraticMean", "geometricMean")
 _STEP = re.compile(r"\[[^\]]*\]|[/\\]?(?:<[^>]*>|[^\s/\\\[]+)")
 
@@ -55,8 +53,8 @@ def read(root: Element, draft: ImportedMapping, chosen: str | None) -> None:
         (found for tag in ("LinkageRule", "LinkCondition") if (found := interlink.find(tag)) is not None), Element("")
     )
     target_variable = next(interlink.iter("TargetDataset")).get("var", "b")
-    for element, weight, is_bound in (found for child in rule for found in _comparisons(child, 1.0, True, draft)):
-        _add_field(element, weight, is_bound, target_variable, draft)
+    for element, weight, above in (found for child in rule for found in _comparisons(child, 1.0, (), draft)):
+        _add_field(element, weight, above, target_variable, draft)
     if draft.sides[0].fields:
         least = min(keys["weight"] for keys in draft.sides[0].fields.values()) or 1
         for keys in (keys for side in draft.sides for keys in side.fields.values()):
@@ -96,23 +94,23 @@ def _side(root: Element, dataset: Element | None, tag: str, draft: ImportedMappi
 
 
 def _comparisons(
-    element: Element, share: float, is_bound: bool, draft: ImportedMapping
-) -> Iterator[tuple[Element, float, bool]]:
-    """Each comparison, its share of the whole score, and whether every link must pass it."""
+    element: Element, share: float, above: tuple[str, ...], draft: ImportedMapping
+) -> Iterator[tuple[Element, float, tuple[str, ...]]]:
+    """Each comparison, its share of the whole score, and the aggregations that combine it with others."""
     if element.tag == "Compare":
-        yield element, share, is_bound
+        yield element, share, above
     elif element.tag == "Aggregate":
         kind = element.get("type", "average")
         children = [child for child in element if child.tag in ("Compare", "Aggregate")]
-        if kind != "average" and len(children) > 1:
+        combines = len(children) > 1 or kind not in (*_MEANS, "min", "max")
+        if kind != "average" and combines:
             draft.drop(f"The aggregation {kind} becomes a weighted average: check the threshold.")
         weights = [draft.number(child.get("weight", "1"), "a weight") if kind in _MEANS else 1 for child in children]
         for child, weight in zip(children, weights, strict=True):
-            binds = is_bound and (kind == "min" or len(children) == 1)
-            yield from _comparisons(child, share * weight / (sum(weights) or 1), binds, draft)
+            yield from _comparisons(child, share * weight / (sum(weights) or 1), (*above, kind) if combines else above, draft)
 
 
-def _add_field(element: Element, weight: float, is_bound: bool, target_variable: str, draft: ImportedMapping) -> None:
+def _add_field(element: Element, weight: float, above: tuple[str, ...], target_variable: str, draft: ImportedMapping) -> None:
     metric, parameters = element.get("metric", ""), _parameters(element)
     inputs = [child for child in element if child.tag in ("Input", "TransformInput")]
     texts = [[leaf.get("path", "") for leaf in child.iter("Input")] for child in inputs]
@@ -130,27 +128,46 @@ def _add_field(element: Element, weight: float, is_bound: bool, target_variable:
     if not all(places):
         draft.drop(f"A comparison by {metric} is left out, because it compares IRIs, which kgstem never does.")
         return
-    functions = [[step.get("function", "") for step in child.iter("TransformInput")][::-1] for child in inputs]
-    comparator = _comparator(metric, "tokenize" in functions[0] + functions[1], name, draft)
+    functions = [step.get("function") for step in element.iter("TransformInput")]
+    comparator = _comparator(metric, "tokenize" in functions, name, draft)
     unit = 86_400 if metric == "date" else 1000 if metric == "wgs84" and parameters.pop("unit", "km")[:1] == "k" else 1
     keys: dict[str, Any] = {"weight": weight}
     if comparator:
         tolerance = unit * draft.number(element.get("threshold", "0"), f"the threshold of {name}")
         keys = {"comparator": comparator, "weight": weight, "tolerance": tolerance}
-        if is_bound and comparator in ("metres", "seconds", "difference"):
+        if set(above) <= {"min"} and comparator in ("metres", "seconds", "difference"):
             keys["max_distance"] = tolerance
     if parameters:
         draft.drop(f"{name}: the parameters {', '.join(parameters)} of {metric} are left out.")
-    if element.get("required") == "true":
+    # In Silk a missing value leaves a mean without a score. Its older versions say `required="false"` to skip it.
+    if above and set(above) <= {*_MEANS, "min"} and element.get("required") != "false":
+        keys["required"] = True
+    elif above and element.get("required") == "true":
         draft.drop(f"{name}: required is left out, so pairs that lack the value are scored on the other fields.")
-    for side, place, applied in zip(draft.sides, places, functions, strict=True):
-        cleaners = list(dict.fromkeys(TRANSFORMS[step] for step in applied if step in TRANSFORMS))
+    for side, place, child in zip(draft.sides, places, inputs, strict=True):
+        cleaners = [] if "lat" in place else _cleaners(child, name, draft)
         side.fields[name] = (
             {"kind": guess_kind(name, comparator)} | place | ({"cleaners": cleaners} if cleaners else {}) | keys
         )
-        for step in applied:
-            if step not in (*TRANSFORMS, "tokenize") and "lat" not in place:
-                draft.drop(f"{name}: the transformation {step} is left out.")
+
+
+def _cleaners(given: Element, name: str, draft: ImportedMapping) -> list[str]:
+    cleaners = []
+    for step in reversed(list(given.iter("TransformInput"))):
+        function, parameters = step.get("function", ""), _parameters(step)
+        if function == "numReduce" and parameters.pop("keepPunctuation", "true") == "false":
+            cleaners.append("digits")
+        elif function in TRANSFORMS:
+            cleaners.append(TRANSFORMS[function])
+        elif function in NEAREST_TRANSFORMS:
+            cleaners.append(NEAREST_TRANSFORMS[function])
+            draft.drop(f"{name}: the transformation {function} is replaced by {cleaners[-1]}, which is the nearest.")
+        elif function != "tokenize":
+            draft.drop(f"{name}: the transformation {function} is left out.")
+            continue
+        if parameters:
+            draft.drop(f"{name}: the parameters {', '.join(parameters)} of {function} are left out.")
+    return list(dict.fromkeys(cleaners))
 
 
 def _comparator(metric: str, tokenized: bool, name: str, draft: ImportedMapping) -> str | None:

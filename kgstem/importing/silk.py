@@ -107,10 +107,14 @@ def _comparisons(
             draft.drop(f"The aggregation {kind} becomes a weighted average: check the threshold.")
         weights = [draft.number(child.get("weight", "1"), "a weight") if kind in _MEANS else 1 for child in children]
         for child, weight in zip(children, weights, strict=True):
-            yield from _comparisons(child, share * weight / (sum(weights) or 1), (*above, kind) if combines else above, draft)
+            yield from _comparisons(
+                child, share * weight / (sum(weights) or 1), (*above, kind) if combines else above, draft
+            )
 
 
-def _add_field(element: Element, weight: float, above: tuple[str, ...], target_variable: str, draft: ImportedMapping) -> None:
+def _add_field(
+    element: Element, weight: float, above: tuple[str, ...], target_variable: str, draft: ImportedMapping
+) -> None:
     metric, parameters = element.get("metric", ""), _parameters(element)
     inputs = [child for child in element if child.tag in ("Input", "TransformInput")]
     texts = [[leaf.get("path", "") for leaf in child.iter("Input")] for child in inputs]

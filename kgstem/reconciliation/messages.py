@@ -56,13 +56,24 @@ class Extension(BaseModel):
     properties: Annotated[list[Wanted], Field(max_length=MAX_PROPERTIES)]
 
 
-_OBJECT, _QUERIES, _EXTENSION = TypeAdapter(dict[str, Any]), TypeAdapter(dict[str, Query]), TypeAdapter(Extension)
+_OBJECT, _QUERY, _EXTENSION = TypeAdapter(dict[str, Any]), TypeAdapter(Query), TypeAdapter(Extension)
+_OVER_A_LIMIT = ("string_too_long", "too_long", "value_error")
 
 
-def read_queries(text: str) -> dict[str, Query]:
-    if (count := len(_read(_OBJECT, text, "queries"))) > MAX_QUERIES:
-        raise TooMany(f"A batch may hold {MAX_QUERIES} queries, and this one has {count:,}. Send smaller batches.")
-    return _read(_QUERIES, text, "queries")
+def read_queries(text: str) -> dict[str, Query | str]:
+    """A query that is over a limit becomes the reason, so that one odd cell does not fail its whole batch."""
+    given = _read(_OBJECT, text, "queries")
+    if len(given) > MAX_QUERIES:
+        raise TooMany(f"A batch may hold {MAX_QUERIES} queries, and this one has {len(given):,}. Send smaller batches.")
+    queries: dict[str, Query | str] = {}
+    for key, query in given.items():
+        try:
+            queries[key] = _QUERY.validate_python(query)
+        except ValidationError as error:
+            queries[key] = reason = _reason(error, "queries", key)
+            if error.errors()[0]["type"] not in _OVER_A_LIMIT:
+                raise KgstemError(reason) from error
+    return queries
 
 
 def read_extension(text: str) -> Extension:
@@ -73,5 +84,9 @@ def _read(shape: TypeAdapter[Message], text: str, parameter: str) -> Message:
     try:
         return shape.validate_json(text)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise KgstemError(f"{'.'.join(map(str, (parameter, *first['loc'])))}: {first['msg']}.") from error
+        raise KgstemError(_reason(error, parameter)) from error
+
+
+def _reason(error: ValidationError, *place: str) -> str:
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, (*place, *first['loc'])))}: {first['msg']}."

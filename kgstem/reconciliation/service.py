@@ -1,5 +1,6 @@
 """The API's replies, as plain data."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -65,11 +66,17 @@ class Service:
             "extend": {"propose_properties": {"service_url": url, "service_path": "/properties"}},
         }
 
-    def reconcile(self, queries: dict[str, Query]) -> Json:
-        asked = list(queries.values())
+    def reconcile(self, queries: Mapping[str, Query | str]) -> Json:
+        """A text in a query's place says why it cannot be answered."""
+        asked = [query for query in queries.values() if isinstance(query, Query)]
         parts = batches(np.ones(len(asked), int), QUERIES_AT_ONCE) if asked else []
-        results = [result for part in parts for result in self._results(asked[part])]
-        return {key: {"result": result} for key, result in zip(queries, results, strict=True)}
+        results = (result for part in parts for result in self._results(asked[part]))
+        for reason in [query for query in queries.values() if isinstance(query, str)][:1]:
+            progress.note(f"A query got no candidates: {clip(reason)}")
+        return {
+            key: {"result": next(results)} if isinstance(query, Query) else {"result": [], "error": query}
+            for key, query in queries.items()
+        }
 
     def _results(self, queries: list[Query]) -> list[list[Json]]:
         questions = list(map(self.questions.read, queries))
@@ -130,6 +137,9 @@ class Service:
     def profile(self, id_: str) -> Profile | None:
         rows = self._rows([id_])
         return next(iter(self.profiles.of(rows[rows >= 0])), None)
+
+    def has_id_starting(self, start: str) -> bool:
+        return self.job.entities.ids.str.starts_with(start).any()
 
     def _candidate(self, profile: Profile) -> Json:
         """The description tells namesakes apart."""

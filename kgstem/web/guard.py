@@ -10,14 +10,28 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_REQUEST_BYTES = 10_000_000
+_LOOPBACK_ORIGIN = r"https?://(localhost|127(\.[0-9]+){3}|\[::1\])(:[0-9]+)?"
 
 
 class Guard:
     """Keeps other web sites, open in the same browser, from reading or changing what is served here."""
 
-    def __init__(self, app: ASGIApp, host_names: Sequence[str], shared: Sequence[str], images: Sequence[str]) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        host_names: Sequence[str],
+        shared: Sequence[str],
+        origins: Sequence[str],
+        images: Sequence[str],
+    ) -> None:
         self.app = app
-        self.shared_app = CORSMiddleware(app, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"])
+        self.shared_app = CORSMiddleware(
+            app,
+            allow_origins=[origin.lower().rstrip("/") for origin in origins],
+            allow_origin_regex=_LOOPBACK_ORIGIN,
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+        )
         self.host_names = {"localhost", *(name.lower() for name in host_names)}
         self.shared = shared
         self.policy = (
@@ -44,8 +58,10 @@ class Guard:
 
         if not self._knows(headers.get("host", "")):
             return await refuse(403, "Unknown host name. Use the address that kgstem printed.")
-        if not is_shared and _is_from_another_site(headers):
-            return await refuse(403, "Requests from other sites are refused.")
+        is_allowed = is_shared and self.shared_app.is_allowed_origin(headers.get("origin", ""))
+        if _is_from_another_site(headers) and not is_allowed:
+            advice = " To let one in, name it with --allow-origin." if is_shared else ""
+            return await refuse(403, f"Requests from other sites are refused.{advice}")
         body = await _read_body(receive)
         if body is None:
             return await refuse(413, f"A request may hold {MAX_REQUEST_BYTES // 1_000_000} MB at most.")

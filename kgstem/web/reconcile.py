@@ -1,6 +1,7 @@
 """The Reconciliation Service API at `/reconcile`."""
 
 from typing import Annotated
+from urllib.parse import unquote
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -11,7 +12,7 @@ from kgstem.reconciliation import Service, TooMany, read_extension, read_queries
 from kgstem.reconciliation.messages import MAX_LETTERS
 from kgstem.reconciliation.service import Json
 from kgstem.web.guard import MAX_REQUEST_BYTES
-from kgstem.web.server import render
+from kgstem.web.server import is_from_a_browser, render
 
 PATH = "/reconcile"
 Prefix = Annotated[str, Query(max_length=MAX_LETTERS)]
@@ -22,8 +23,11 @@ def router(service: Service) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/")
-    def home() -> Response:
-        return RedirectResponse(PATH)
+    def home(request: Request) -> Response:
+        if not is_from_a_browser(request):
+            return RedirectResponse(PATH)
+        address = _address(request)
+        return render("serve.html", address=address, name=service.manifest(address)["name"], service=service)
 
     @routes.api_route(PATH, methods=["GET", "POST"])
     @routes.api_route(f"{PATH}/", methods=["GET", "POST"])
@@ -34,13 +38,15 @@ def router(service: Service) -> APIRouter:
             return await run_in_threadpool(_answer, service, given)
         if request.method == "POST" and "application/json" in request.headers.get("content-type", ""):
             raise KgstemError("Send a form with the JSON in its field queries or extend.")
-        return JSONResponse(service.manifest(str(request.base_url).rstrip("/") + PATH))
+        return home(request) if is_from_a_browser(request) else JSONResponse(service.manifest(_address(request)))
 
     @routes.get(f"{PATH}/preview")
-    def preview(id: str) -> Response:
-        profile = service.profile(id)
+    def preview(request: Request, id: str) -> Response:
+        # OpenRefine 3.6 leaves &, + and # in an id unescaped. The page's script sends what follows a #.
+        whole = unquote(request.url.query.removeprefix("id="))
+        profile = service.profile(whole) or service.profile(id)
         page = render("reconcile.html", entity=profile)
-        page.status_code = 200 if profile else 404
+        page.status_code = 200 if profile or service.has_id_starting(f"{whole}#") else 404
         return page
 
     @routes.get(f"{PATH}/suggest/entity")
@@ -61,6 +67,10 @@ def router(service: Service) -> APIRouter:
         return {"type": type, "properties": proposed[: limit or None]} | ({"limit": limit} if limit else {})
 
     return routes
+
+
+def _address(request: Request) -> str:
+    return str(request.base_url).rstrip("/") + PATH
 
 
 def _answer(service: Service, given: dict[str, str]) -> Response:

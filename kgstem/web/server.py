@@ -30,17 +30,27 @@ def render(template: str, **values: object) -> HTMLResponse:
     return HTMLResponse(_TEMPLATES.get_template(template).render(values))
 
 
+def is_from_a_browser(request: Request) -> bool:
+    """Java's own HTTP client also asks for HTML unless it is told otherwise."""
+    headers = request.headers
+    return "text/html" in headers.get("accept", "") and not headers.get("user-agent", "").startswith("Java")
+
+
 def create_app(
-    *routers: APIRouter, host: str = LOOPBACK, shared: Sequence[str] = (), images: Sequence[str] = ()
+    *routers: APIRouter,
+    host: str = LOOPBACK,
+    shared: Sequence[str] = (),
+    origins: Sequence[str] = (),
+    images: Sequence[str] = (),
 ) -> FastAPI:
-    """`shared` are the paths that other sites may call or frame; `images` the origins that pages may show."""
+    """`shared` are the paths that pages on this machine or from `origins` may call. `images` are origins too."""
     app = FastAPI(openapi_url=None)
     for router in routers:
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=_FOLDER / "static"))
     app.add_exception_handler(KgstemError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)
-    app.add_middleware(Guard, host_names=[host, socket.gethostname()], shared=shared, images=images)
+    app.add_middleware(Guard, host_names=[host, socket.gethostname()], shared=shared, origins=origins, images=images)
     return app
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
 import polars as pl
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -16,6 +17,7 @@ from kgstem.annotation.model import TopicModel
 from kgstem.errors import KgstemError
 from kgstem.vocabulary import PREFIXES
 from kgstem.web.guard import MAX_REQUEST_BYTES
+from kgstem.web.server import is_from_a_browser, render
 
 _TYPE_NAMES = {
     PREFIXES["dbo"]: "DBpedia:",
@@ -33,11 +35,18 @@ def router(model: TopicModel) -> APIRouter:
     # Builds the lookup structures now, rather than during the first request.
     link_documents(model, [Document("", " ".join(model.entities["label"].head(20)))], 0)
 
+    @routes.get("/")
+    def home(request: Request) -> Response:
+        address = f"{request.base_url}rest/annotate"
+        return render("serve.html", address=address, name="A topic model", service=None, count=len(model.entities))
+
     @routes.api_route("/rest/annotate", methods=["GET", "POST"])
     @routes.api_route("/rest/annotate/", methods=["GET", "POST"])
     async def annotate(request: Request) -> Response:
         async with request.form(max_files=0, max_part_size=MAX_REQUEST_BYTES) as form:
             given = {**request.query_params, **{name: str(value) for name, value in form.items()}}
+        if not given and is_from_a_browser(request):
+            return home(request)
         summary, resources = await run_in_threadpool(_annotate, model, given)
         accepted = request.headers.get("accept", "")
         if re.search(r"\b(text|application)/xml", accepted) and "application/json" not in accepted:
@@ -66,17 +75,24 @@ def _annotate(model: TopicModel, given: Mapping[str, str]) -> tuple[dict[str, An
         names = pl.Series(wanted).str.replace_many(_TYPE_NAMES).str.to_lowercase().implode()
         has_type = pl.col("types").list.eval(pl.element().str.to_lowercase().is_in(names)).list.any()
         found = found.filter(has_type == (policy == "whitelist"))
-    resources = found.filter(pl.col("support") >= support).select(
+    found = found.filter(pl.col("support") >= support)
+    resources = found.select(
         URI="iri",
         support="support",
         types=pl.col("types").list.join(","),
         surfaceForm="exact",
-        offset="start",
+        offset=_utf16_offsets(given["text"], found["start"].to_numpy()),
         similarityScore="confidence",
         percentageOfSecondRank="runner_up",
     )
     summary = {"text": given["text"], "confidence": confidence, "support": f"{support:g}"}
     return summary | {"types": types, "sparql": "", "policy": policy}, resources.to_dicts()
+
+
+def _utf16_offsets(text: str, offsets: np.ndarray) -> np.ndarray:
+    """Spotlight is a Java program, where a character beyond the basic plane counts twice."""
+    wide = [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]
+    return offsets + np.searchsorted(wide, offsets)
 
 
 def _number(given: Mapping[str, str], name: str, default: float) -> float:

@@ -52,7 +52,7 @@ def test_manifest_and_queries_from_another_origin(address):
     origin = {"Origin": "http://127.0.0.1:3333"}
     reply = httpx.get(address, headers=origin)
     manifest = reply.json()
-    assert reply.headers["access-control-allow-origin"] == "*"
+    assert reply.headers["access-control-allow-origin"] == origin["Origin"]
     assert (manifest["versions"], manifest["defaultTypes"]) == (["0.2"], [TYPE])
     assert all(manifest[key] for key in ("name", "identifierSpace", "schemaSpace"))
     queries = {
@@ -93,7 +93,7 @@ def test_the_preview_shows_text_in_a_frame(address, browser, tmp_path):
     page.goto((tmp_path / "sheet.html").as_uri())
     expect(page.frame_locator("iframe").locator("h1")).to_have_text(LABEL)
     frame = page.frames[1]
-    assert IRI in frame.inner_text("body") and frame.locator("a, script").count() == 0
+    assert IRI in frame.inner_text("body") and frame.locator("body a, body script").count() == 0
     assert httpx.get(url.replace("{{id}}", "unknown")).status_code == 404
 
 
@@ -104,16 +104,34 @@ def test_the_preview_shows_text_in_a_frame(address, browser, tmp_path):
         ({"queries": "[]"}, 400, "object"),
         ({"queries": '{"q0": {"query": "x", "limit": 0}}'}, 400, "queries.q0.limit"),
         ({"queries": '{"q0": {"properties": [{"pid": "lat", "v": [[1]]}]}}'}, 400, "queries.q0.properties"),
-        ({"queries": json.dumps({"q0": {"query": "x" * 3000}})}, 400, "2000"),
         ({"queries": json.dumps({n: {"query": "x"} for n in range(501)})}, 413, "smaller batches"),
-        ({"queries": json.dumps({"q0": {"properties": [{"pid": "label", "v": ["x"] * 51}]}})}, 400, "50 values"),
         ({"extend": '{"ids": ["v1"]}'}, 400, "extend.properties"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_bad_requests_are_told_why(address, form, status, message):
     reply = httpx.post(address, data=form)
     assert reply.status_code == status and message in reply.json()["error"]
+
+
+def test_a_query_over_a_limit_fails_alone(address):
+    many = {"properties": [{"pid": "label", "v": ["x"] * 51}]}
+    queries = {"long": {"query": "x" * 3000}, "fine": {"query": "Lantern Theatre"}, "many": many}
+    reply = httpx.post(address, data={"queries": json.dumps(queries)}).json()
+    assert reply["fine"]["result"][0]["id"] == "v2" and reply["long"]["result"] == reply["many"]["result"] == []
+    assert "2000" in reply["long"]["error"] and "50 values" in reply["many"]["error"]
+
+
+@pytest.mark.parametrize("path", ["", PATH])
+def test_a_browser_is_told_what_is_served_and_can_try_it(address, browser, path):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto(address.removesuffix(PATH) + path)
+    expect(page.locator("main")).to_contain_text("12 records")
+    expect(page.locator("li", has_text="Add Standard Service")).to_contain_text(address)
+    page.get_by_role("textbox").fill("Lantren Theater")
+    page.get_by_role("button").click()
+    expect(page.locator("#found b").first).to_have_text("Lantern Theatre")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 @contextmanager
@@ -127,7 +145,9 @@ def command(*arguments):
 
 
 def test_the_command_serves_a_source_or_a_topic_model(tmp_path, cli):
-    with command(GOLD / "venues.csv", "-m", "place") as url:
+    with command(GOLD / "venues.csv", "-m", "place", "--allow-origin", "https://named.example") as url:
+        replies = [httpx.get(url, headers={"Origin": f"https://{site}.example"}) for site in ("named", "other")]
+        assert [reply.status_code for reply in replies] == [200, 403]
         assert url.endswith("/reconcile") and httpx.get(url).json()["name"] == "venues.csv (kgstem)"
         taken = cli("serve", GOLD / "venues.csv", "--port", httpx.URL(url).port)
         assert taken.code and "is taken" in taken.err

@@ -22,7 +22,9 @@ def client(serving):
     async def size(request: Request):
         return len(await request.body())
 
-    with httpx.Client(base_url=serving(routes, shared=["/open"]), trust_env=False) as made:
+    with httpx.Client(
+        base_url=serving(routes, shared=["/open"], origins=["https://named.example/"]), trust_env=False
+    ) as made:
         yield made
 
 
@@ -34,10 +36,13 @@ def test_only_the_pages_own_origin_and_host_get_through(client):
         assert client.post("/size", headers=headers).status_code == 403
 
 
-def test_shared_paths_allow_other_origins_but_not_other_hosts(client):
-    assert client.post("/open/size", headers=OTHER).headers["access-control-allow-origin"] == "*"
+def test_shared_paths_allow_loopback_and_named_origins_only(client):
+    for origin in ("http://127.0.0.1:3333", "http://localhost:3333", "http://[::1]", "https://named.example"):
+        assert client.post("/open/size", headers={"Origin": origin}).headers["access-control-allow-origin"] == origin
+    for origin in ("https://other.example", "null", "http://localhost.other.example", "http://127.0.0.1.other.example"):
+        assert client.post("/open/size", headers={"Origin": origin}).status_code == 403
     assert client.post("/open/size", headers={"Host": "other.example"}).status_code == 403
-    assert client.post("/opening", headers=OTHER).status_code == 403
+    assert client.post("/opening", headers={"Origin": "http://localhost:3333"}).status_code == 403
 
 
 def test_a_request_past_the_limit_is_refused_even_without_a_length(client):

@@ -4,6 +4,7 @@ import httpx
 import pytest
 import rdflib
 import spotlight
+from playwright.sync_api import expect
 
 import kgstem
 from kgstem.web.spotlight import router
@@ -11,7 +12,7 @@ from kgstem.web.spotlight import router
 KB = """@prefix : <http://kb.example/> . @prefix schema: <http://schema.org/> .
 :museum a schema:Museum ; schema:name "Musée Matisse" ; schema:containedInPlace :park .
 :park a schema:Park ; schema:name "Olive Grove Park" ."""
-TEXT = "😀 <b>The Musée Matisse is in Olive Grove Park."
+TEXT = "😀🎨 <b>The Musée Matisse is in Olive Grove Park."
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,7 @@ def test_pyspotlight_gets_resources(address):
         "support": 0,
         "types": "Schema:Museum",
         "surfaceForm": "Musée Matisse",
-        "offset": TEXT.index("Musée"),
+        "offset": TEXT.index("Musée") + 2,
         "percentageOfSecondRank": 0,
     }
     assert (park["URI"], park["support"]) == ("http://kb.example/park", 1)
@@ -47,6 +48,14 @@ def test_pyspotlight_filters(address):
     assert found(filters={"types": "http://schema.org/Museum", "policy": "blacklist"}) == ["Olive Grove Park"]
     assert found(confidence=1) == found("") == found("nothing", filters={"types": "Schema:Park"}) == []
     assert found("x" * 1_500_000 + " Musée Matisse") == ["Musée Matisse"]
+
+
+def test_a_browser_gets_a_page_to_try(address, browser):
+    page = browser.new_page()
+    page.goto(address)
+    page.get_by_role("textbox").fill(TEXT)
+    page.get_by_role("button").click()
+    expect(page.locator("#found b")).to_have_text(["Musée Matisse", "Olive Grove Park"])
 
 
 def test_get_and_xml(address):

@@ -13,9 +13,12 @@ def command(
     mapping: MappingName = None,
     port: Port = 8000,
     host: Annotated[str, Option(help="The address to listen on.", metavar="ADDRESS")] = "127.0.0.1",
+    allow_origin: Annotated[
+        list[str] | None, Option(help="Let this site's pages read the service; repeatable.", metavar="ORIGIN")
+    ] = None,
     **options: Any,
 ) -> None:
     """Serve a source to OpenRefine at /reconcile, or a topic model at /rest/annotate."""
     from kgstem.verbs.serve import serve
 
-    serve(source, mapping, port=port, host=host, **options)
+    serve(source, mapping, port=port, host=host, allow_origins=allow_origin or (), **options)

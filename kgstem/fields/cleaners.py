@@ -36,11 +36,13 @@ CLEANERS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "local_name": lambda values: values.str.replace(r"^\w+://.*[/#]([^/#]+)/?$", "$1"),
     "lowercase": lambda values: values.str.to_lowercase(),
     "normalise": normalise,
+    "numeric": lambda values: values.str.replace_all(r"[^\d.,]", ""),
     "phone": _phone,
     "postcode": _postcode,
     "sort_words": lambda values: values.str.extract_all(r"\S+").list.sort().list.join(" "),
     "strip_html": lambda values: values.str.replace_all(r"<[^>]*>", " "),
     "trim": lambda values: values.str.replace_all(r"\s+", " ").str.strip_chars(),
+    "unaccented": lambda values: values.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", ""),
     "url": _url,
 }
 

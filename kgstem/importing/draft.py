@@ -17,7 +17,7 @@ from kgstem.vocabulary import PREFIXES
 _KIND_OF_COMPARATOR = {"exact": "identifier", "metres": "geo", "seconds": "time", "difference": "number"}
 _IGNORED = {
     ("name", "text", "address"): "letter case, accents and punctuation",
-    ("identifier",): "letter case and surrounding spaces",
+    ("identifier",): "letter case, spaces and punctuation",
 }
 
 

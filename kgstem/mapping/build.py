@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from kgstem.errors import KgstemError
 from kgstem.mapping.bbox import parse_bbox
 from kgstem.mapping.document import Location, YamlDocument
@@ -82,6 +84,8 @@ class Builder:
             changes["kind"] = content["kind"] = content["kind"].lower()
         changes |= {key: float(content[key]) for key in _NUMBERS if key in content}
         changes |= {key: tuple(_listed(content[key])) for key in ("columns", "cleaners") if key in content}
+        if "required" in content:
+            changes["required"] = TypeAdapter(bool).validate_python(content["required"])
         if "depth" in content:
             changes["depth"] = int(float(content["depth"]))
         if any(key in content for key in _PATHS):

@@ -28,6 +28,8 @@ class Field:
     weight: float | None = None
     tolerance: float | None = None
     """Linear: the distance at which the field is neutral, in the comparator's unit."""
+    required: bool = False
+    """Naive Bayes and linear: a pair that lacks the value is never linked."""
     max_distance: float | None = None
     """Pairs further apart are never linked and pairs within it are all compared: metres, seconds or plain units."""
 

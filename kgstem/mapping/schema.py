@@ -29,6 +29,7 @@ class _Field(_Strict):
     high: Annotated[float, Field(ge=0, le=1)] | None = None
     weight: float | None = Field(None, ge=0)
     tolerance: float | None = Field(None, ge=0)
+    required: bool = False
     max_distance: float | None = Field(None, ge=0)
 
 

@@ -78,7 +78,10 @@ class RuleMatcher(Matcher):
         return np.where(np.isinf(closest), np.nan, closest)
 
     def assess(self, comparison: Comparison) -> np.ndarray:
-        return self.log_odds(self.distances(comparison)).astype(np.float32)[:, None]
+        distances, columns = self.distances(comparison), comparison.entities.columns
+        required = [name in columns and columns[name].kind.field.required for name in self.rules]
+        lacking = np.isnan(distances[:, required]).any(axis=1)
+        return np.where(lacking, logit(np.array(0.0)), self.log_odds(distances)).astype(np.float32)[:, None]
 
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         # A score of exactly one half is no evidence at all, and must not reach the usual threshold.

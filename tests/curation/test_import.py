@@ -58,7 +58,7 @@ def test_duke(tmp_path):
         "name": {
             "kind": "name",
             "path": "rdfs:label",
-            "cleaners": ["lowercase", "trim"],
+            "cleaners": ["lowercase", "unaccented", "trim"],
             "comparator": "jaro_winkler",
             "low": 0.1,
             "high": 0.9,
@@ -111,6 +111,66 @@ def test_a_converted_configuration_runs(tmp_path, turtle):
     assert kgstem.dedupe(data, mapping=tmp_path / "m.yaml").links.frame.select("source", "target").rows() == [
         ("http://x.example/a", "http://x.example/b")
     ]
+
+
+def links_of(tmp_path, text, rows):
+    convert(tmp_path, text)
+    (tmp_path / "d.csv").write_text(rows)
+    return kgstem.dedupe(tmp_path / "d.csv", mapping=tmp_path / "m.yaml").clusters()
+
+
+def silk_on_sizes(attribute="", parameter=""):
+    size = f'<TransformInput function="numReduce"><Input path="size"/>{parameter}</TransformInput>'
+    return f"""<Silk><Interlinks><Interlink><SourceDataset/><TargetDataset/><LinkageRule><Aggregate type="average">
+    <Compare metric="equality"><Input path="name"/><Input path="name"/></Compare>
+    <Compare metric="num" threshold="0.5" {attribute}>{size}{size}</Compare>
+    </Aggregate></LinkageRule></Interlink></Interlinks></Silk>"""
+
+
+@pytest.mark.parametrize(
+    ("text", "clusters"),
+    [
+        (silk_on_sizes(), ["ef"]),
+        (silk_on_sizes('required="false"'), ["cd", "ef"]),
+        (silk_on_sizes(parameter='<Param name="keepPunctuation" value="false"/>'), ["ab", "ef"]),
+    ],
+    ids=range(3),
+)
+def test_silk_keeps_decimal_points_and_needs_every_value_of_an_average(tmp_path, text, clusters):
+    rows = "id,name,size\na,Alpha,1.5 ha\nb,Alpha,15 ha\nc,Gamma,7 ha\nd,Gamma,\ne,Delta,2.5 ha\nf,Delta,2.5\n"
+    assert links_of(tmp_path, text, rows) == list(map(list, clusters))
+
+
+def duke_on(comparator, more=""):
+    return f"""<duke><schema><threshold>0.65</threshold><property type="id"><name>id</name></property>
+    <property><name>name</name><comparator>{comparator}</comparator><low>0.1</low><high>0.9</high></property>{more}
+    </schema><csv><column name="id"/><column name="name" cleaner="LowerCaseNormalizeCleaner"/><column name="title"/>
+    </csv></duke>"""
+
+
+def test_duke_strips_accents_and_an_absent_low_is_neutral(tmp_path):
+    title = "<property><name>title</name><comparator>Levenshtein</comparator><high>0.6</high></property>"
+    rows = "id,name,title\na,Zoë Müller,\nb,zoe muller,\nc,Ann Lee,Doctor\nd,Ann Lee,Mrs\n"
+    assert links_of(tmp_path, duke_on("ExactComparator", title).replace("0.65", "0.89"), rows) == [
+        ["a", "b"],
+        ["c", "d"],
+    ]
+
+
+def test_duke_counts_edits_against_the_shorter_text(tmp_path):
+    rows = "id,name,title\na,Old Mill,\nb,Old Mill Inn,\nc,Harbour House,\nd,Harbour Houses,\n"
+    assert links_of(tmp_path, duke_on("Levenshtein"), rows) == [["c", "d"]]
+
+
+def test_what_still_differs_is_listed(tmp_path):
+    _, content, dropped = convert(tmp_path, DUKE.replace('<param name="max-distance" value="200"/>', ""))
+    assert content["fields"]["geo"]["tolerance"] == 100
+    assert "name, sound: letter case, accents and punctuation make no difference" in dropped
+    negated = SILK.replace("<Aggregate ", '<Aggregate type="negate"><Aggregate ').replace(
+        "</Aggregate>", "</Aggregate>" * 2
+    )
+    dropped = convert(tmp_path, negated.replace("lowerCase", "removeBlanks"))[2]
+    assert "aggregation negate" in dropped and "removeBlanks is replaced" in dropped
 
 
 @pytest.mark.parametrize(

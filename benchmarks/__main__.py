@@ -5,7 +5,7 @@ import sys
 
 NAMES = (
     "tasks places events long_events abox stem text speed skew "
-    "reading formats stores nightly cluster review reconciliation"
+    "reading formats stores cluster review reconciliation"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

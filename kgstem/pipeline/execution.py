@@ -1,4 +1,4 @@
-"""The ways to run a job: here or on a Dask cluster, in full or from the last run's state."""
+"""The ways to run a job: here or on a Dask cluster, with or without a state."""
 
 from contextlib import ExitStack
 
@@ -14,7 +14,7 @@ def execute_as_asked(settings: Settings, need_iris: bool = False) -> Run:
     options = settings.options
     if "state" not in options and "scheduler" not in options:
         return execute(settings, need_iris)
-    from kgstem.pipeline.nightly import StateFolder, run_with_state
+    from kgstem.pipeline.state import StateFolder, record_run
 
     folder = StateFolder.checked(options["state"], settings.inputs) if "state" in options else None
     with ExitStack() as stack:
@@ -29,4 +29,4 @@ def execute_as_asked(settings: Settings, need_iris: bool = False) -> Run:
         job = read(settings)
         if need_iris:
             job.require_iris()
-        return run_with_state(job, folder, run) if folder else run(job)
+        return record_run(run(job), folder) if folder else run(job)

@@ -1,20 +1,15 @@
-"""--state: the links of a full run, for less work, in clusters that keep their numbers."""
+"""--state: the links of a full run, in clusters that keep their numbers."""
 
 import json
-import zipfile
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 import kgstem
-from benchmarks.nightly import agreement, nights
 from kgstem import KgstemError
-from kgstem.matching.stack.stack import Stack
-from kgstem.pipeline.nightly import snapshot, updating
-from tests.support.made import as_triples, labels_for, made_events, made_places, notes
+from tests.support.made import as_triples, made_events, made_places, notes
 
 TRUTH = made_places(700)
 PLACES = TRUTH.drop("thing")
@@ -31,23 +26,9 @@ def tonight(*sources, mapping="place", **options):
     return links, " ".join(told)
 
 
-def test_nights_agree_with_full_runs_for_a_share_of_the_work(monkeypatch):
-    assessed, in_chunks = [], updating.in_chunks
-    monkeypatch.setattr(updating, "in_chunks", lambda *given: assessed.append(len(given[3])) or in_chunks(*given))
-    first, *later = nights(made_places(2000).drop("thing"), 3)
-    assert "no earlier run" in tonight(first)[1]
-    for city in later:
-        links, told = tonight(city)
-        assert "Matching everything" not in told
-    full = kgstem.dedupe(city, "place")
-    assert agreement(links.to_frame(), full.to_frame()) > 0.995
-    assert 0 < max(assessed) < len(full.run.scored.pairs) / 5
-    for name, tallies in full.run.scored.blocked.statistics.items():
-        kept = links.run.scored.blocked.statistics[name]
-        assert kept.values == tallies.values
-        for term, counts in tallies.counts.items():
-            assert np.array_equal(kept.counts[term].terms, counts.terms)
-            assert np.array_equal(kept.counts[term].counts, counts.counts)
+def test_the_links_are_exactly_a_full_runs():
+    tonight(PLACES.slice(20))
+    assert_frame_equal(tonight(PLACES)[0].to_frame().drop("cluster"), kgstem.dedupe(PLACES, "place").to_frame())
 
 
 def test_new_changed_and_gone():
@@ -66,33 +47,6 @@ def test_new_changed_and_gone():
     assert "Quite Another Thing" in str(links.explain(*pairs[1]))
 
 
-def test_a_word_that_was_unique_finds_a_newcomer():
-    old = pl.DataFrame({"id": "urn:old", "label": "Old Xanthippe Rooms", "lat": [10.0], "lon": 10.0})
-    new = pl.DataFrame({"id": "urn:new", "label": "The Xanthippe Room", "lat": [10.001], "lon": 10.0})
-    tonight(pl.concat([PLACES, old], how="diagonal"))
-    run = tonight(pl.concat([PLACES, old, new], how="diagonal"))[0].run
-    rows = run.job.entities.rows_of(pl.Series(["urn:old", "urn:new"]))
-    assert run.scored.pairs.find(rows[:1], rows[1:])[0] >= 0
-
-
-def test_a_capped_block_closes_ranks_when_members_go():
-    chain = pl.DataFrame({"id": [f"urn:branch:{number:03}" for number in range(100)], "label": "Burger Barn"})
-    tonight(pl.concat([chain, PLACES.head(200)], how="diagonal"))
-    city = pl.concat([chain.head(40), chain.tail(55), PLACES.head(200)], how="diagonal")
-    links, told = tonight(city)
-    assert "Matching everything" not in told
-    assert np.array_equal(links.run.scored.pairs.codes, kgstem.dedupe(city, "place").run.scored.pairs.codes)
-
-
-def test_first_pair_after_a_night_with_none():
-    lonely = pl.DataFrame({"id": list("abcdefghijkl"), "label": [f"{c * 7}" for c in "bcdfghjklmnp"], "lon": 7.0})
-    lonely = lonely.with_columns(lat=pl.int_range(pl.len()) + 10.0)
-    assert len(tonight(lonely)[0].run.scored.pairs) == 0
-    assert len(tonight(lonely)[0]) == 0
-    links, told = tonight(pl.concat([lonely, lonely.head(1).with_columns(id=pl.lit("z"))]))
-    assert (links.clusters(), told) == ([["a", "z"]], "Since the last run: 1 new, 0 changed, 0 gone.")
-
-
 def test_nothing_changed_but_the_order_of_rows():
     before = tonight(PLACES)[0]
     links, told = tonight(PLACES.reverse())
@@ -108,78 +62,20 @@ def test_linking_events():
     links, told = tonight(source, target.slice(3), mapping="event", cardinality="1:1")
     assert told == "Since the last run: 10 new, 0 changed, 3 gone."
     full = kgstem.link(source, target.slice(3), "event", cardinality="1:1")
-    assert agreement(links.to_frame(), full.to_frame()) > 0.98
+    assert_frame_equal(links.to_frame().drop("cluster"), full.to_frame())
     assert set(pl.read_csv("state/clusters.csv")["side"]) == {"source", "target"}
 
 
-def test_what_was_learned_is_kept_until_the_labels_change():
-    gold = labels_for(TRUTH, "gold.csv")
-    before = tonight(PLACES, gold=gold)[0]
-    links, told = tonight(PLACES, gold=gold)
-    assert "Matching everything" not in told
-    assert links.run.scored.matcher.name == "tuned"
-    assert agreement(links.to_frame(), before.to_frame()) > 0.995
-    assert "the labels changed" in tonight(PLACES, gold=labels_for(TRUTH, "gold.csv", 5))[1]
-
-
-def _other_built_in(monkeypatch):
-    to_json = Stack.to_json
-    monkeypatch.setattr(Stack, "to_json", lambda self: to_json(self) | {"retrained": True})
-
-
-def _other_hashing(monkeypatch):
-    hash_rows = pl.DataFrame.hash_rows
-    monkeypatch.setattr(pl.DataFrame, "hash_rows", lambda self: hash_rows(self, seed=1))
-
-
-@pytest.mark.parametrize(
-    ("change", "reason"),
-    [
-        ({"threshold": 0.9}, "the options changed"),
-        ({"mapping": {"fields": {"label": {"kind": "name"}, "geo": {"kind": "geo"}}}}, "the mapping changed"),
-        (_other_built_in, "the model changed"),
-        (_other_hashing, "polars' hashing changed"),
-        (lambda patch: patch.setattr("kgstem.pipeline.environment.__version__", "9"), "kgstem's version changed"),
-        (lambda patch: patch.setattr(snapshot, "VERSION", 2), "the format of the state changed"),
-        (lambda _: Path("state/snapshot.zip").write_bytes(b"PK"), "is damaged"),
-    ],
-)
-def test_other_conditions_give_a_full_run(change, reason, monkeypatch):
-    places = PLACES.head(300)
-    tonight(places)
-    options = change if isinstance(change, dict) else {}
-    if callable(change):
-        change(monkeypatch)
-    links, told = tonight(places, **options)
-    assert "Matching everything" in told
-    assert reason in told
-    assert_frame_equal(
-        links.to_frame().drop("cluster"), kgstem.dedupe(places, **{"mapping": "place"} | options).to_frame()
-    )
-
-
-def test_one_flipped_bit_is_noticed():
+def test_other_hashing_claims_no_change(monkeypatch):
     tonight(PLACES)
-    path = Path("state/snapshot.zip")
-    with zipfile.ZipFile(path) as archive:
-        assert {Path(name).suffix for name in archive.namelist()} == {".json", ".arrow", ".npy"}
-        at = archive.getinfo("assessed.npy").header_offset + 1000
-    content = bytearray(path.read_bytes())
-    content[at] ^= 1
-    path.write_bytes(content)
-    assert "is damaged" in tonight(PLACES)[1]
+    monkeypatch.setattr("kgstem.pipeline.environment.__version__", "9")
+    assert tonight(PLACES.slice(2))[1] == "Since the last run: 0 new, 2 gone."
 
 
-def test_drift_adds_up_to_a_full_run():
-    told = [tonight(PLACES.slice(gone))[1] for gone in (0, 70, 140, 145)]
-    assert ["since the last full run" in text for text in told] == [False, False, True, False]
-
-
-def test_the_self_taught_matcher_runs_in_full_and_keeps_its_numbers():
+def test_the_self_taught_matcher_keeps_its_numbers():
     mapping = {"fields": {"label": {"kind": "name"}, "address": {"kind": "address"}}}
     before = tonight(PLACES, mapping=mapping)[0].to_frame()
-    links, told = tonight(PLACES.filter(pl.col("id") != before["source"][0]), mapping=mapping)
-    assert "self-taught" in told
+    links = tonight(PLACES.filter(pl.col("id") != before["source"][0]), mapping=mapping)[0]
     both = links.to_frame().join(before, ["source", "target"])
     assert len(both) > 100
     assert (both["cluster"] == both["cluster_right"]).mean() > 0.98
@@ -212,15 +108,15 @@ def test_publishing_sends_only_the_difference():
 
 def test_a_failed_save_leaves_the_last_state(monkeypatch):
     tonight(PLACES)
-    saved = Path("state/snapshot.zip").read_bytes()
+    saved = Path("state/numbers.parquet").read_bytes()
 
     def disk_full(*_, **__):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(KgstemError, match="No space left"):
-        patch.setattr(np, "save", disk_full)
+        patch.setattr(pl.DataFrame, "write_parquet", disk_full)
         tonight(PLACES.slice(2))
-    assert Path("state/snapshot.zip").read_bytes() == saved
+    assert Path("state/numbers.parquet").read_bytes() == saved
     assert len(list(Path("state").iterdir())) == 4
     assert "3 gone" in tonight(PLACES.slice(3))[1]
 

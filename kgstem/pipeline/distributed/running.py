@@ -37,7 +37,7 @@ class ClusterRunner:
 
     def read_job(self, settings: Settings) -> Job:
         if "state" in settings.options:
-            progress.note("Reading on this machine, which keeps the state. Only a full run goes to the cluster.")
+            progress.note("Reading on this machine, which keeps the state.")
         elif len(settings.gold) and not settings.model:
             progress.note("Reading and learning on this machine. To spare it, use `kgstem train` and then --model.")
         elif not workers_can_read(settings):

@@ -33,14 +33,15 @@ class StateFolder:
         return cls(folder)
 
     def claim(self) -> None:
+        (self.path / "snapshot.zip").unlink(missing_ok=True)  # 0.1.0 kept a copy of the entities here
         if not (self.path / MARKER).exists():
             self.path.mkdir(exist_ok=True)
             with files.writing(self.path / MARKER) as stream:
                 stream.write(json.dumps({"format": FORMAT, "version": VERSION}).encode())
 
     @property
-    def snapshot(self) -> Path:
-        return self.path / "snapshot.zip"
+    def fingerprints(self) -> Path:
+        return self.path / "fingerprints.parquet"
 
     @property
     def numbers(self) -> Path:

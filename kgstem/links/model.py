@@ -22,7 +22,9 @@ class Links:
     predicate: str = SAME_AS
     """The relation of each link that has none of its own in a column `predicate`."""
     provenance: dict[str, str] = field(default_factory=dict)
-    """Any of `source`, `target`, `mapping`, `model`, `matcher`, `threshold`. Never a credential."""
+    """Any of `source`, `target`, `mapping`, `model`, `matcher`, `threshold`, `inventory`. Never a credential."""
+    until: pl.Series | None = None
+    """For each link between events, their last day. Once it is past, the link may go unasked."""
     remainder: str = ""
     """What else the links' file holds, in words that follow its name."""
 

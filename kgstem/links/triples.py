@@ -13,7 +13,7 @@ from kgstem.vocabulary import DIFFERENT_FROM, IRI_PATTERN, PREFIXES, SAME_AS, TY
 
 KGSTEM = "urn:kgstem:"
 VERSION = 1
-PROVENANCE_KEYS = ("source", "target", "mapping", "model", "matcher", "threshold")
+PROVENANCE_KEYS = ("source", "target", "mapping", "model", "matcher", "threshold", "inventory")
 _RDF, _VOID = PREFIXES["rdf"], PREFIXES["void"]
 TURTLE_HEAD = f"@prefix rdf: <{_RDF}> .\n@prefix kgstem: <{KGSTEM}> .\n\n"
 _SOURCE, _PREDICATE, _TARGET = (f"<(?<{name}>{IRI_PATTERN})>" for name in LINK)

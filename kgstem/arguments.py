@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from types import NoneType, UnionType
 from typing import Annotated, Any, ParamSpec, TypeVar, Union, get_args, get_origin
 
+from kgstem import files, outputs
 from kgstem.errors import OptionError
 from kgstem.options import TAKEN_BY, MatcherLike, option_of
 
@@ -29,7 +30,10 @@ _KINDS: dict[Any, tuple[str, Any]] = {
 
 
 def verb(function: Callable[P, R]) -> Callable[P, R]:
-    """Refuse all unknown and unfit arguments at once. `**options` gets those of `TAKEN_BY` that are not None."""
+    """Refuse all unknown and unfit arguments at once. `**options` gets those of `TAKEN_BY` that are not None.
+
+    The verb's outputs are guarded, and are replaced together when it returns.
+    """
     signature, shared = inspect.signature(function), TAKEN_BY.get(function.__name__, {})
     own = [parameter for parameter in signature.parameters.values() if parameter.kind is not parameter.VAR_KEYWORD]
     hints = {parameter.name: parameter.annotation for parameter in own}
@@ -38,9 +42,15 @@ def verb(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def checking(*args: Any, **keywords: Any) -> R:
-        options = checked(dict(zip(positional, args, strict=False)) | keywords, hints | shared)
-        named = {name: value for name, value in keywords.items() if name in hints}
-        return function(*args, **named, **{name: value for name, value in options.items() if name not in hints})
+        given = dict(zip(positional, args, strict=False)) | keywords
+        options = checked(given, hints | shared)
+        written, inputs = outputs.guard(function.__name__, given | {"further": args[len(positional) :]})
+        keywords = {name: value for name, value in keywords.items() if name in hints}
+        keywords |= {name: value for name, value in options.items() if name not in hints}
+        with files.together(written):
+            result = function(*args, **keywords)
+        outputs.remember(result, function.__name__, inputs)
+        return result
 
     shown = [parameter.replace(annotation=bare(parameter.annotation)) for parameter in own] + [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_accepted(hint) | None)

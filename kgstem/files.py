@@ -9,7 +9,9 @@ import shutil
 import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -82,6 +84,8 @@ def check_writable(path: FilePath) -> None:
     target = Path(path)
     if target.is_dir():
         raise KgstemError(f"Cannot write {path}: it is a folder.")
+    if target.exists() and not target.is_file():
+        raise KgstemError(f"Cannot write {path}: it is a device or a pipe. Name a file.")
     if not target.parent.is_dir():
         raise KgstemError(f"Cannot write {path}: the folder {target.parent} does not exist.")
     if not os.access(target.parent, os.W_OK):
@@ -98,6 +102,68 @@ def check_not_input(output: FilePath | None, inputs: Iterable[object]) -> None:
             raise KgstemError(f"Cannot write {output}: it is the input {given}. Name another file.")
         if target.is_relative_to(given.resolve()):
             raise KgstemError(f"Cannot write {output}: it would become part of the input {given}. Write it elsewhere.")
+        for link in _symbolic_links(given):
+            if target.is_relative_to(os.path.realpath(link)):
+                raise KgstemError(f"Cannot write {output}: the input {link} leads there. Write it elsewhere.")
+
+
+def _symbolic_links(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        yield from (path for name in (*folders, *names) if (path := Path(parent, name)).is_symlink())
+
+
+@dataclass
+class Pending:
+    """Files that are written but not yet in place."""
+
+    paths: list[Path]
+    drafts: dict[Path, Path] = field(default_factory=dict)
+    held: ExitStack = field(default_factory=ExitStack)
+    """Locks to release once the files are in place or given up."""
+
+    def commit(self) -> None:
+        """In the order of writing. Ctrl-C does not stop it halfway."""
+        try:
+            self._replace()
+        except (KeyboardInterrupt, SystemExit):
+            self._replace()
+            raise
+
+    def _replace(self) -> None:
+        for target, draft in list(self.drafts.items()):
+            try:
+                if draft.exists():
+                    draft.replace(target)
+            except OSError as error:
+                raise KgstemError(f"Cannot write {target}: {error.strerror or error}") from error
+        self.drafts.clear()
+
+    def discard(self) -> None:
+        while self.drafts:
+            self.drafts.popitem()[1].unlink(missing_ok=True)
+
+
+_pending: ContextVar[tuple[Pending, ...]] = ContextVar("pending", default=())
+
+
+@contextmanager
+def together(paths: Iterable[FilePath]) -> Iterator[Pending]:
+    """What the block writes to these files, or into these folders, takes effect when it succeeds: all or nothing."""
+    pending = Pending([Path(path).resolve() for path in paths])
+    token = _pending.set((*_pending.get(), pending))
+    with pending.held:
+        try:
+            yield pending
+            pending.commit()
+        finally:
+            _pending.reset(token)
+            pending.discard()
+
+
+def pending_for(path: FilePath) -> Pending:
+    """The outermost `together` that covers the path. There must be one."""
+    target = Path(path).resolve()
+    return next(own for own in _pending.get() if any(map(target.is_relative_to, own.paths)))
 
 
 @contextmanager
@@ -106,15 +172,16 @@ def writing(path: FilePath) -> Iterator[IO[bytes]]:
     check_writable(path)
     target = Path(path).resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with COMPRESSIONS.get(Path(path).suffix.lower(), open)(draft, "wb") as stream:
-            yield stream
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise KgstemError(f"Cannot write {path}: {error.strerror or error}") from error
-    finally:
-        draft.unlink(missing_ok=True)
+    with together([target]), ExitStack() as undo:
+        undo.callback(draft.unlink, missing_ok=True)
+        try:
+            with COMPRESSIONS.get(Path(path).suffix.lower(), open)(draft, "wb") as stream:
+                yield stream
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+        except OSError as error:
+            raise KgstemError(f"Cannot write {path}: {error.strerror or error}") from error
+        pending_for(target).drafts[target] = draft
+        undo.pop_all()

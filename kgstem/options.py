@@ -73,6 +73,7 @@ Cardinality = Annotated[
         check=one_of("1:1", "1:n", "n:1", "n:m"),
     ),
 ]
+AllowRemoval = Annotated[bool, Option("--allow-removal", "Confirm that the sources have shrunk, and many links go.")]
 
 
 class RdfOptions(TypedDict, total=False):
@@ -119,6 +120,7 @@ class MatchOptions(ReadOptions, total=False):
         str, Option("--stacker NAME", "STEM: svm, forest or logistic.", "svm", one_of("svm", "forest", "logistic"))
     ]
     state: Annotated[FilePath, Option("--state FOLDER", "Keep cluster numbers here, and count what changed.")]
+    allow_removal: AllowRemoval
     scheduler: Annotated[str, Option("--scheduler ADDRESS", "Run on this Dask cluster.")]
 
 
@@ -134,7 +136,7 @@ def option_of(hint: Any) -> Option | None:
 
 _ALL = declared(MatchOptions)
 _UNPARSED = declared(ReadOptions, without="bbox date_order geocoder")
-_WITHOUT_LINKS = declared(MatchOptions, without="state scheduler predicate")
+_WITHOUT_LINKS = declared(MatchOptions, without="state allow_removal scheduler predicate")
 TAKEN_BY: dict[str, dict[str, Any]] = {
     "annotate": _UNPARSED,
     "categories": _UNPARSED,

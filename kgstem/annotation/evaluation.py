@@ -10,6 +10,7 @@ from kgstem.errors import KgstemError
 from kgstem.evaluation import Counts, charts
 from kgstem.evaluation.measures import WORLDS
 from kgstem.files import FilePath
+from kgstem.outputs import guarded
 
 ENTITY = ["id", "entity"]
 _STEPS = 20
@@ -34,6 +35,7 @@ class AnnotationEvaluation(Counts):
         extra = {name: getattr(self, name) for name in ("world", "documents", "left_out", "ignored", "curve")}
         return super().to_dict() | {"spans": self.spans.to_dict()} | extra
 
+    @guarded
     def write_plots(self, path: FilePath) -> None:
         precision, support = ([(p["confidence"], p[name]) for p in self.curve] for name in ("precision", "support"))
         top = charts.round_up(max((count for _, count in support), default=0))

@@ -13,6 +13,7 @@ from kgstem.annotation import scorers
 from kgstem.annotation.index import TextIndex
 from kgstem.errors import KgstemError
 from kgstem.links.model import check_version
+from kgstem.outputs import guarded
 
 VERSION = 1
 MAX_BYTES = 8_000_000_000
@@ -33,6 +34,7 @@ class TopicModel:
     def method(self) -> str:
         return type(self.scorer).__name__.lower()
 
+    @guarded
     def write(self, path: files.FilePath) -> None:
         manifest = {"version": VERSION, "thresholds": self.thresholds, "scorer": scorers.to_json(self.scorer)}
         tables = {"entities": self.entities, "scores": self.scores}

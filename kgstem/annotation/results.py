@@ -15,6 +15,7 @@ from kgstem.annotation.documents import Document
 from kgstem.annotation.rdf import write_nif
 from kgstem.errors import KgstemError
 from kgstem.links import Links, require_iris, write_links
+from kgstem.outputs import guarded
 from kgstem.vocabulary import PREFIXES, is_iri
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class Annotations:
         pairs = frame.group_by(source="id", target="entity").agg(score=pl.col("confidence").max())
         return Links(pairs.sort("source", "target").with_columns(reason=pl.lit("matched")), MENTIONS)
 
+    @guarded
     def write(self, path: files.FilePath | None = None) -> None:
         """JSON lines (.jsonl, or no path), NIF (.nif, .nif.ttl) or `schema:mentions` (.nt, .ttl, .csv)."""
         check_output(path)

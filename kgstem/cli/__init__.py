@@ -3,6 +3,7 @@
 import gc
 import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -12,7 +13,7 @@ from typer.core import TyperCommand
 
 from kgstem import KgstemError, __version__
 from kgstem.cli import commands
-from kgstem.cli.terminal import showing_progress
+from kgstem.cli.terminal import showing_progress, tell
 
 
 class _Command(TyperCommand):
@@ -56,9 +57,31 @@ def build_app() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(200_000)  # Imports make many objects that all stay; collecting among them only delays the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle BLAS threads spin on the cores that ours need.
+    earlier = signal.signal(signal.SIGTERM, _stop)
     try:
-        with showing_progress():
-            build_app()(arguments, prog_name="kgstem")
+        try:
+            with showing_progress():
+                build_app()(arguments, prog_name="kgstem")
+        finally:
+            sys.stdout.flush()
     except KgstemError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
+        _fail(str(error))
+    except OSError as error:
+        # Python would try the unwritten output again as it exits, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        _fail(f"{error.filename or 'Cannot write the output'}: {error.strerror or error}")
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def _stop(number: int, _: object) -> None:
+    """Unwind as for Ctrl-C, so that drafts, locks and spill folders go."""
+    tell("Stopped by SIGTERM.")
+    sys.exit(128 + number)
+
+
+def _fail(message: str) -> None:
+    tell(f"Error: {message}")
+    sys.exit(1)

@@ -41,8 +41,8 @@ Cardinality = Annotated[str, for_typer(options.Cardinality).__metadata__[0]]
 Graph = Annotated[str, Option(help="The named graph that holds the links.", metavar="IRI")]
 SetName = Annotated[str, Option("--name", help="The link set's name within the graph.", metavar="NAME")]
 UpdateUrl = Annotated[str | None, Option(help="Where updates go. Default: by the store's convention.", metavar="URL")]
-DryRun = Annotated[bool, Option("--dry-run", help="Say what would change in the store, and change nothing.")]
-AllowRemoval = Annotated[bool, Option("--allow-removal", help="Confirm a publish that removes most of the link set.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Say what would change, and change nothing.")]
+AllowRemoval = Annotated[bool, for_typer(options.AllowRemoval).__metadata__[0]]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Port = Annotated[int, Option(help="The port to listen on; 0 picks a free one.", metavar="N", min=0, max=65535)]
 
@@ -63,7 +63,6 @@ DELIVER = {
     "name": SetName,
     "update_url": UpdateUrl,
     "dry_run": DryRun,
-    "allow_removal": AllowRemoval,
 }
 
 

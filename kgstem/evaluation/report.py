@@ -11,6 +11,7 @@ from kgstem.evaluation.clusters import ClusterScores, score_clusters
 from kgstem.evaluation.curves import calibration_chart, precision_recall_chart
 from kgstem.evaluation.measures import Evaluation
 from kgstem.files import FilePath
+from kgstem.outputs import guarded
 
 _WORLDS = {
     "open": "Open world: links that the gold does not mention are ignored ({ignored:,}).",
@@ -44,6 +45,7 @@ class Report(Evaluation):
             "missed_links": self.missed_links().head(self.errors).to_dicts(),
         }
 
+    @guarded
     def write_plots(self, path: FilePath) -> None:
         """The precision-recall and calibration plots, as .svg or .html."""
         write_charts([precision_recall_chart(self), calibration_chart(self)], path)

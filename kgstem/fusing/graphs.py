@@ -17,6 +17,7 @@ from kgstem.mapping import Field, Mapping, Side
 from kgstem.mapping.names import expand
 from kgstem.mapping.paths import AnyExcept, Predicate, any_of, substitute
 from kgstem.options import ReadOptions
+from kgstem.outputs import guarded
 from kgstem.rdf.terms import lexical, node_term, term, text_term
 from kgstem.rdf.triples import SPO, to_rdflib, write_triples
 from kgstem.sources.ontology import twins
@@ -36,6 +37,7 @@ class FusedGraph(Summary):
     origins: pl.DataFrame
     """For each value of a fused entity: `s`, `p`, `o`, and a `record` that stated it, with its `publisher`."""
 
+    @guarded
     def write(self, path: FilePath | None, origins: FilePath | None = None) -> None:
         """Origins are reified statements: in the same file, or in their own if it is named."""
         if origins is not None:

@@ -14,6 +14,7 @@ from kgstem.fusing.rules import choice_for, choose
 from kgstem.links.delimited import defuse, read_table
 from kgstem.mapping import Field, Mapping
 from kgstem.options import ReadOptions
+from kgstem.outputs import guarded
 from kgstem.rdf.terms import text_term
 from kgstem.sources.selection import apply_options
 from kgstem.sources.tables.ids import find_columns, find_id_column, read_ids, without_clashes
@@ -31,6 +32,7 @@ class FusedTable(Summary):
     origins: pl.DataFrame
     """For each value of a fused row: `entity`, `column`, `value`, and the `record` that it came from."""
 
+    @guarded
     def write(self, path: files.FilePath | None, origins: files.FilePath | None = None) -> None:
         """Origins go in a last column, or in their own table if it is named."""
         frame = self.frame

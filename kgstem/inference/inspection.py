@@ -10,6 +10,7 @@ from kgstem.inference.draft import PathNames, shorten, show_keys
 from kgstem.inference.drafting import choose, draft_mapping, sample_of
 from kgstem.inference.profiles import PathProfile, find_keys, profile_paths
 from kgstem.inference.survey import GraphSurvey, Survey
+from kgstem.outputs import guarded
 
 SHOWN_CLASSES = 25
 PROFILED_CLASSES = 4
@@ -47,6 +48,7 @@ class Inspection:
         self.sources = [_findings(survey, choice) for survey, choice in zip(surveys, choices, strict=True)]
         self.mapping = draft_mapping(surveys, choices).yaml()
 
+    @guarded
     def write(self, path: files.FilePath) -> None:
         """Save the mapping."""
         with files.writing(path) as stream:

@@ -25,7 +25,7 @@ class Shrunk(KgstemError):
 @dataclass(frozen=True)
 class Inventory:
     parts: dict[str, str | None] = field(default_factory=dict)
-    """The files, graphs, publishers and fields that had data, each with the last day of its events if it has only such."""
+    """The files, graphs, publishers and fields that had data, each with its last day if it has only events."""
     horizon: str | None = None
     """The day at which the listings of events begin."""
     missing: int = 0
@@ -54,7 +54,7 @@ class Inventory:
         return ((until < today) & ((until >= today - RECENT) | before_listings)).fill_null(False)
 
     def vanished_since(self, before: "Inventory") -> list[str]:
-        """A part is not gone if its events are past, or if one came whose name differs only in digits, such as a date."""
+        """Not those whose events are past, nor those replaced by one whose name differs only in digits."""
         if not self.parts:
             return []  # The links came from a file that does not say what they were made from.
         gone = sorted(before.parts.keys() - self.parts.keys())
@@ -72,7 +72,7 @@ def check_loss(
 ) -> str:
     """The inventory to keep for the next run, unless too much would be lost.
 
-    Of `held` links, some would be `withdrawn`, each given as the last day of its events or null, and `added` would come.
+    Of `held` links, some would be `withdrawn`, each given as its events' last day or null. `added` would come.
     """
     last, current = Inventory.parse(before), Inventory.parse(now)
     lost = int((~current.is_past(withdrawn)).sum())

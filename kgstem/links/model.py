@@ -1,6 +1,6 @@
 """Links and labels as tables."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -27,6 +27,12 @@ class Links:
     """For each link between events, their last day. Once it is past, the link may go unasked."""
     remainder: str = ""
     """What else the links' file holds, in words that follow its name."""
+
+    def where(self, condition: pl.Expr) -> "Links":
+        kept = self.frame.select(condition.fill_null(False)).to_series()
+        return replace(
+            self, frame=self.frame.filter(kept), until=None if self.until is None else self.until.filter(kept)
+        )
 
     def with_predicates(self) -> pl.DataFrame:
         own = pl.col("predicate") if "predicate" in self.frame else pl.repeat(None, pl.len(), dtype=pl.String)

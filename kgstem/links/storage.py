@@ -80,14 +80,13 @@ def read_matches(path: FilePath) -> Links:
     weaker = pl.col("match").fill_null(False) & ~pl.col("predicate").is_in(kept)
     if left_out := len(others := links.frame.filter(weaker)):
         note(f"{path}: left out {left_out:,} links with another relation, such as <{others['predicate'][0]}>.")
-    return replace(links, frame=links.frame.filter(~weaker), predicate=kept[0] if kept else links.predicate)
+    return replace(links.where(~weaker), predicate=kept[0] if kept else links.predicate)
 
 
 def read_links(path: FilePath) -> Links:
     """The distinct matches of a file in any format. Pairs that it calls different are left out."""
-    links = read_matches(path)
-    frame = conform(links.frame.filter("match"), LINKS)
-    return replace(links, frame=frame.unique(PAIR, keep="first", maintain_order=True))
+    links = read_matches(path).where(pl.col("match")).where(pl.struct(PAIR).is_first_distinct())
+    return replace(links, frame=conform(links.frame, LINKS))
 
 
 def read_publishable(given: LinksLike) -> Links:
@@ -97,10 +96,10 @@ def read_publishable(given: LinksLike) -> Links:
     links = read_statements(given)
     if links.remainder:
         raise KgstemError(f"{given} {links.remainder}. Only files of links are published.")
-    frame = links.frame.filter("match").drop("match")
-    if left_out := links.frame.height - frame.height:
+    matches = links.where(pl.col("match"))
+    if left_out := links.frame.height - matches.frame.height:
         note(f"{given}: {left_out:,} pairs that are labelled different or unsure are not published.")
-    return replace(links, frame=frame.unique(LINK, keep="first", maintain_order=True))
+    return replace(matches, frame=matches.frame.drop("match")).where(pl.struct(LINK).is_first_distinct())
 
 
 def to_graph(links: Links) -> "rdflib.Graph":

@@ -20,7 +20,8 @@ _SOURCE, _PREDICATE, _TARGET = (f"<(?<{name}>{IRI_PATTERN})>" for name in LINK)
 _LINK_LINE = rf"^{_SOURCE} {_PREDICATE} {_TARGET} \.\r?$"
 _SCORE_LINE = (
     rf"^\[\] a rdf:Statement ; rdf:subject {_SOURCE} ; rdf:predicate {_PREDICATE} ; rdf:object {_TARGET}"
-    r'(?: ; kgstem:score (?<score>[0-9]+\.[0-9]+))?(?: ; kgstem:reason "(?<reason>[a-z]+)")? \.$'
+    r'(?: ; kgstem:score (?<score>[0-9]+\.[0-9]+))?(?: ; kgstem:reason "(?<reason>[a-z]+)")?'
+    r'(?: ; kgstem:until "(?<until>[0-9-]+)")? \.$'
 )
 
 
@@ -46,7 +47,8 @@ def parse(text: str, ending: str, path: FilePath) -> Links:
         pl.col("score").cast(pl.Float64, strict=False), match=pl.col("predicate") != DIFFERENT_FROM
     )
     provenance = {key: value for key in PROVENANCE_KEYS for value in _objects(triples, KGSTEM + key)}
-    return Links(conform(pairs, STATEMENTS), predicates[0], provenance, _remainder(triples, is_link))
+    until = pairs["until"].str.to_date("%Y-%m-%d", strict=False)
+    return Links(conform(pairs, STATEMENTS), predicates[0], provenance, until, _remainder(triples, is_link))
 
 
 def _take(lines: pl.Series, pattern: str, wanted: bool) -> tuple[pl.DataFrame, pl.Series]:
@@ -114,11 +116,12 @@ def _reified(triples: pl.DataFrame) -> pl.DataFrame:
         "target": _RDF + "object",
         "score": KGSTEM + "score",
         "reason": KGSTEM + "reason",
+        "until": KGSTEM + "until",
     }
     for name, part in parts.items():
         values = triples.filter(predicate=part).select(pl.col("target").alias(name), statement="source")
         statements = statements.join(values, on="statement", how="left", maintain_order="left")
-    return statements.select(*LINK, "score", "reason")
+    return statements.select(*LINK, "score", "reason", "until")
 
 
 def _remainder(triples: pl.DataFrame, is_link: pl.Expr) -> str:

@@ -9,13 +9,14 @@ import polars as pl
 from kgstem import sources, thesauri
 from kgstem.arguments import verb
 from kgstem.errors import KgstemError
-from kgstem.files import FilePath, check_not_input
+from kgstem.files import FilePath
 from kgstem.links import Links, read_links, require_iris
 from kgstem.links.model import PAIR
 from kgstem.mapping import Field, MappingLike, Side, load_mapping
 from kgstem.mapping.names import compact, expand
 from kgstem.mapping.paths import any_of, parse_path
 from kgstem.options import ReadOptions, SourceLike
+from kgstem.outputs import guarded
 from kgstem.pipeline.settings import CHOICES
 from kgstem.rdf.terms import node_term
 from kgstem.rdf.triples import check_rdf_output, write_triples
@@ -35,6 +36,7 @@ class Categories:
     predicate: str
     source_triples: pl.DataFrame | None
 
+    @guarded
     def write(self, path: FilePath | None) -> None:
         require_iris(
             Links(self.frame.select(source="entity", target="concept"), self.predicate), "Cannot write categories"
@@ -49,6 +51,7 @@ class Categories:
             path,
         )
 
+    @guarded
     def write_proposals(self, path: FilePath) -> None:
         """As an alignment, to check and then pass back."""
         write_triples(thesauri.proposal_triples(self.unaligned.drop_nulls("concept")), path)
@@ -89,7 +92,6 @@ def categories(
         raise KgstemError("Give --pivot with the thesaurus, --alignment with the matches, or both.")
     for path in (output, proposals):
         check_rdf_output(path)
-        check_not_input(path, [source, pivot, *alignments])
     opened = sources.open_source(source, options)
     records = sources.read(opened, _side(mapping, opened), options)
     used = pl.concat(records.values.values())

@@ -10,7 +10,7 @@ import polars as pl
 from kgstem import sources
 from kgstem.arguments import verb
 from kgstem.errors import KgstemError
-from kgstem.files import FilePath, check_not_input
+from kgstem.files import FilePath
 from kgstem.fusing import graphs, tables
 from kgstem.fusing.clusters import Request
 from kgstem.links import LinksLike, as_links
@@ -40,8 +40,8 @@ def fuse(
     """Merge each cluster of `links` into one entity, and write the result to `output` if given.
 
     `rules` maps a field or a property to `preferred`, `most-common`, `longest` or `all`. `prefer` lists publishers,
-    best first. `previous` is an earlier output, whose IRIs are kept. `origins` is a file for the values' origins, which
-    otherwise go into the output. The sources are never changed.
+    best first. The IRIs in an existing `output` are kept, or those in `previous`. `origins` is a file for the values'
+    origins, which otherwise go into the output. The sources are never changed.
     """
     link_sets: list[Any] = list(links) if isinstance(links, list | tuple) else [links]
     given = [found for found in (source, target) if found is not None]
@@ -51,11 +51,9 @@ def fuse(
         raise KgstemError("A table is fused on its own. Put both sources' rows in one table, with distinct ids.")
     for path in (output, origins):
         (tables.check_table_output if is_table else check_rdf_output)(path)
-        check_not_input(path, [*given, *link_sets])
-    if output and origins and Path(output).resolve() == Path(origins).resolve():
-        raise KgstemError("--origins names the output. Leave it out to have both in one file.")
     prefixes = sources.declared_prefixes(opened)
     mappings = [load_mapping(name, CHOICES, prefixes) for name in ([mapping] if mapping else ["event", "place"])]
+    previous = previous or (output if output and Path(output).exists() else None)
     earlier = (tables if is_table else graphs).chosen_before(previous) if previous else pl.Series(dtype=pl.String)
     request = Request(pl.concat(map(_identities, link_sets)), rules or {}, listed(prefer), earlier)
     fused = (

@@ -1,7 +1,7 @@
 """Convert a Duke or Silk configuration."""
 
 from kgstem.arguments import verb
-from kgstem.files import FilePath, check_not_input
+from kgstem.files import FilePath
 from kgstem.importing import Conversion, convert
 
 
@@ -12,7 +12,6 @@ def import_config(config: FilePath, output: FilePath | None = None, *, interlink
     The result has the YAML in `text`, and in `dropped` a line for each thing that was changed or left out.
     `interlink` picks one of several in a Silk file. The configuration's endpoints and files are never opened.
     """
-    check_not_input(output, [config])
     conversion = convert(config, interlink)
     if output is not None:
         conversion.write(output)

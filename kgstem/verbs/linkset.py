@@ -1,13 +1,16 @@
 """The result of `dedupe` and `link`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from kgstem.files import FilePath, check_not_input
+from kgstem.files import FilePath
 from kgstem.links import Links, to_graph, write_links
+from kgstem.outputs import guarded
+from kgstem.pipeline.inventory import last_days, take_inventory
 from kgstem.pipeline.run import Run
 from kgstem.pipeline.summary import summarise
 
@@ -25,9 +28,14 @@ class LinkSet:
     run: Run
     seconds: float
 
-    @property
+    @cached_property
     def links(self) -> Links:
-        return self.run.links
+        links, pairs, days = self.run.links, self.run.resolution.links, last_days(self.run.job.entities)
+        provenance = links.provenance | {"inventory": str(take_inventory(self.run.job, days))}
+        if days is None:
+            return replace(links, provenance=provenance)
+        until = pl.select(until=pl.min_horizontal(days.gather(pairs.left), days.gather(pairs.right))).to_series()
+        return replace(links, provenance=provenance, until=until)
 
     def __len__(self) -> int:
         return len(self.run.resolution.links)
@@ -46,7 +54,7 @@ class LinkSet:
 
     def to_frame(self) -> pl.DataFrame:
         """A row per link: `source`, `target`, `score`, and `reason` (matched, chained or labelled)."""
-        return self.links.frame
+        return self.run.links.frame
 
     def to_graph(self) -> "rdflib.Graph":
         """One triple per link."""
@@ -65,16 +73,16 @@ class LinkSet:
 
         return explain_ids(self.run, str(a), str(b))
 
+    @guarded
     def report(self, path: FilePath, *, gold: FilePath | None = None) -> None:
         """Write one self-contained HTML page. `gold` holds labels to measure the links against, not to learn from."""
         from kgstem.reporting import write_report
 
-        check_not_input(path, [*self.run.job.settings.inputs, gold])
         write_report(self.run, path, gold)
 
+    @guarded
     def write(self, path: FilePath | None) -> None:
         """Write the format that the ending names, whole or not at all. With None, print the links."""
-        check_not_input(path, self.run.job.settings.inputs)
         write_links(self.links, path)
 
     def publish(

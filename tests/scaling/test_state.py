@@ -85,7 +85,7 @@ def test_numbers_survive_growth_merges_splits_and_absence():
     def night(**members):
         """Each keyword is a name, and its letters are the ids that have it."""
         rows = [(own, f"Hotel {name}", 40.0 + len(name), 7.0) for name, ids in members.items() for own in ids]
-        links = tonight(pl.DataFrame(rows, ["id", "label", "lat", "lon"], orient="row"))[0]
+        links = tonight(pl.DataFrame(rows, ["id", "label", "lat", "lon"], orient="row"), allow_removal=True)[0]
         listed = dict(pl.read_csv("state/clusters.csv").group_by("cluster").agg(pl.col("id").sort().str.join()).rows())
         assert all(source in listed[number] for source, number in links.to_frame()["source", "cluster"].rows())
         return listed
@@ -117,7 +117,7 @@ def test_a_failed_save_leaves_the_last_state(monkeypatch):
         patch.setattr(pl.DataFrame, "write_parquet", disk_full)
         tonight(PLACES.slice(2))
     assert Path("state/numbers.parquet").read_bytes() == saved
-    assert len(list(Path("state").iterdir())) == 4
+    assert len(list(Path("state").iterdir())) == 6
     assert "3 gone" in tonight(PLACES.slice(3))[1]
 
 

@@ -21,7 +21,9 @@ def command(
     prefer: Annotated[
         list[str] | None, Option(help="A publisher to trust; repeatable, best first.", metavar="PUBLISHER")
     ] = None,
-    previous: Annotated[Path | None, Option(help="An earlier output, whose IRIs are kept.", metavar="FILE")] = None,
+    previous: Annotated[
+        Path | None, Option(help="Keep the IRIs in this file. Default: the output.", metavar="FILE")
+    ] = None,
     origins: Annotated[
         Path | None, Option(help="Write the values' origins here, not in the output.", metavar="FILE")
     ] = None,

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from kgstem import files
+from kgstem import outputs
 from kgstem.cli.options import Json, OptionalTarget, Source, output_option, shared_by, with_options
 from kgstem.cli.terminal import tell
 
@@ -16,12 +16,9 @@ def command(
     **options: Any,
 ) -> None:
     """Show a source's classes, paths and keys, and suggest a mapping."""
-    from kgstem.files import check_not_input
     from kgstem.verbs.inspect import inspect
 
-    if output:
-        files.check_writable(output)
-        check_not_input(output, [source, target])
+    outputs.guard("inspect", options | {"source": source, "target": target, "output": output})
     found = inspect(source, target, **options)
     print(json.dumps(found.to_dict(), indent=2, ensure_ascii=False) if as_json else found)
     if output:

@@ -20,7 +20,9 @@ def write(links: Links, stream: IO[bytes]) -> None:
     ntriples.write(links, stream)
     stream.write(b"\n")
     write_lines(
-        links.frame.filter(pl.col("score").is_not_null() | pl.col("reason").is_not_null()),
+        links.frame.with_columns(until=links.until).filter(
+            pl.col("score").is_not_null() | pl.col("reason").is_not_null()
+        ),
         stream,
         "[] a rdf:Statement ; rdf:subject <",
         pl.col("source"),
@@ -29,5 +31,6 @@ def write(links: Links, stream: IO[bytes]) -> None:
         ">",
         (" ; kgstem:score " + decimal_text(pl.col("score"))).fill_null(""),
         (" ; kgstem:reason " + text_term(pl.col("reason"))).fill_null(""),
+        (" ; kgstem:until " + text_term(pl.col("until").cast(pl.String))).fill_null(""),
         " .",
     )

@@ -18,12 +18,12 @@ _WHO = ["is_target", "id"]
 @dataclass(frozen=True)
 class Fingerprints:
     frame: pl.DataFrame
-    """For each entity, a hash of all that matching sees of it."""
+    """For each entity, a hash of all that matching sees of it, and an event's last day."""
     hashing: str
     """Hashes can be compared only if this is the same."""
 
     @classmethod
-    def of(cls, entities: Entities) -> "Fingerprints":
+    def of(cls, entities: Entities, until: pl.Series | None) -> "Fingerprints":
         def of_field(name: str) -> np.ndarray:
             lines, total = entities.columns[name].lines, np.zeros(len(entities), np.uint64)
             np.add.at(total, lines["row"].to_numpy(), lines.drop("row").hash_rows().to_numpy())
@@ -32,6 +32,7 @@ class Fingerprints:
         parts = [entities.publishers, *in_threads(of_field, entities.columns)]
         hashes = pl.DataFrame({str(number): part for number, part in enumerate(parts)}).hash_rows()
         frame = pl.DataFrame({"is_target": entities.is_target, "id": entities.ids, "hash": hashes})
+        frame = frame.with_columns(until=pl.lit(None, pl.Date) if until is None else until)
         return cls(frame, json.dumps(environment()))
 
     @classmethod

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from kgstem import files
+from kgstem import files, outputs
 from kgstem.errors import KgstemError
 
 FORMAT, VERSION = "kgstem-state", 1
@@ -20,24 +20,34 @@ class StateFolder:
     def checked(cls, path: files.FilePath, inputs: list[Any]) -> Self:
         """A folder that is ours, empty or yet to be made. Nothing is written."""
         folder = Path(path)
-        files.check_not_input(folder, inputs)
         if folder.exists() and not folder.is_dir():
             raise KgstemError(f"--state {path} is a file. Name a new or empty folder.")
         files.check_writable(folder / MARKER if folder.exists() else folder)
         if (folder / MARKER).exists():
             _check_marker(folder / MARKER)
-        elif strangers := sorted(entry.name for entry in folder.glob("*") if not entry.match(".*.part")):
+        elif strangers := sorted(entry.name for entry in folder.glob("*") if not _is_ours(entry)):
             raise KgstemError(
                 f"--state {path} holds {strangers[0]}, and is no state of kgstem's. Name a new or empty folder."
             )
         return cls(folder)
 
     def claim(self) -> None:
-        (self.path / "snapshot.zip").unlink(missing_ok=True)  # 0.1.0 kept a copy of the entities here
+        """Lock the folder until what is now written to it is in place. For use within `files.together`."""
+        held = files.pending_for(self.path).held
+        held.enter_context(outputs.locked(self.path))
+        held.push(self._tidy)
         if not (self.path / MARKER).exists():
-            self.path.mkdir(exist_ok=True)
             with files.writing(self.path / MARKER) as stream:
                 stream.write(json.dumps({"format": FORMAT, "version": VERSION}).encode())
+
+    def _tidy(self, *_: object) -> None:
+        """Remove what a killed run left, and the copy of the entities that 0.1.0 kept."""
+        for path in [*self.path.glob(".*.part"), *[self.path / "snapshot.zip"] * self.fingerprints.exists()]:
+            path.unlink(missing_ok=True)
+
+    @property
+    def inventory(self) -> Path:
+        return self.path / "inventory.json"
 
     @property
     def fingerprints(self) -> Path:
@@ -50,6 +60,10 @@ class StateFolder:
     @property
     def clusters(self) -> Path:
         return self.path / "clusters.csv"
+
+
+def _is_ours(entry: Path) -> bool:
+    return entry.match(".*.part") or entry.name == outputs.LOCK
 
 
 def _check_marker(path: Path) -> None:

@@ -56,6 +56,15 @@ class Register:
         former = self.members.join(now, _WHO, "anti").with_columns(current=pl.repeat(False, pl.len()))
         return Register(pl.concat([current, former]), self.highest + len(new)), by_cluster[cluster]
 
+    def links(self, linking: bool) -> pl.DataFrame:
+        """The pairs within the current clusters, as `id` and `id_right`."""
+        members = self.members.filter("current")
+        if linking:
+            pairs = members.filter(~pl.col("is_target")).join(members.filter("is_target"), "number")
+        else:
+            pairs = members.join(members, "number").filter(pl.col("id") < pl.col("id_right"))
+        return pairs.select("id", "id_right")
+
 
 def _heirs(known: pl.DataFrame) -> pl.DataFrame:
     """Each `cluster` that inherits a `number`: the largest share of its members first, then the older number."""

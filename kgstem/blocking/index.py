@@ -39,10 +39,16 @@ def index_keys(entities: Entities, statistics: Statistics) -> pl.DataFrame:
     def keys(share: tuple[str, slice]) -> pl.DataFrame:
         name, part = share
         column, salt = entities.columns[name], pl.lit(pl.Series([name]).hash().item(), pl.UInt64)
-        return column.kind.keys(column.lines[part], statistics[name]).with_columns(pl.col("key") ^ salt)
+        found = column.kind.keys(column.lines[part], statistics[name]).with_columns(pl.col("key") ^ salt)
+        # An entity counts once in a block, however many of its values have the key.
+        return found if column.is_single else found.unique()
 
-    sizes = {name: len(column.lines) for name, column in entities.columns.items() if len(column.lines)}
-    shares = [(name, part) for name, size in sizes.items() for part in slices(size)]
+    shares = [
+        (name, part)
+        for name, column in entities.columns.items()
+        if len(column.lines)
+        for part in (slices(len(column.lines)) if column.is_single else [slice(None)])
+    ]
     return pl.concat([KEYS.to_frame(), *in_threads(keys, shares)])
 
 

@@ -19,7 +19,7 @@ def glance_at(column: Column, glance: Glance, pairs: Pairs) -> np.ndarray:
         owner, i, j = column.line_pairs(pairs.left, pairs.right)
         result[owner] = glance(i, j)
         return result
-    for batch in batches(column.lengths[pairs.left] * column.lengths[pairs.right], 8 * _CHUNK):
+    for batch in batches(column.costs(pairs.left, pairs.right), 8 * _CHUNK):
         owner, i, j = column.line_pairs(pairs.left[batch], pairs.right[batch])
         best = group_max(owner, glance(i, j).astype(np.float32), batch.stop - batch.start, -np.inf)
         result[batch] = np.nan_to_num(best, neginf=0)

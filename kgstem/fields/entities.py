@@ -9,11 +9,13 @@ import polars as pl
 
 from kgstem.arrays import crossed, in_threads, slices, spans
 from kgstem.fields import KINDS
-from kgstem.fields.kind import Glance, Kind
+from kgstem.fields.kind import Glance, Kind, Nearest
 from kgstem.fields.statistics import Statistics, Tallies, TermCounts, merge_statistics
 from kgstem.mapping.model import Side
 from kgstem.options import ReadOptions
 from kgstem.sources.records import Records
+
+FEW_VALUES = 8
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,37 @@ class Column:
         return bool(self.lengths.max(initial=0) <= 1)
 
     def line_pairs(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Every value of each left entity against every value of its right one: the pair's number and two lines."""
+        """The values to compare for pairs of entities: the pair's number, in order, and two lines.
+
+        Each value meets all those of the other entity, or only the nearest where both have more than a few.
+        """
         if not self.is_single:
-            return crossed(self.starts[left], self.lengths[left], self.starts[right], self.lengths[right])
+            return self._several_line_pairs(left, right)
         i, j = self.first.take(left), self.first.take(right)
         both = np.flatnonzero((i | j) >= 0)
         return (both, i, j) if len(both) == len(left) else (both, i[both], j[both])
+
+    def costs(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """For each pair of entities, the most that `line_pairs` gives."""
+        a, b = self.lengths[left].astype(np.int64), self.lengths[right]
+        return np.where(np.minimum(a, b) > FEW_VALUES, 2 * (a + b), a * b)
+
+    @cached_property
+    def _nearest(self) -> Nearest:
+        return self.kind.nearest(self.lines)
+
+    def _several_line_pairs(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        few = np.minimum(self.lengths[left], self.lengths[right]) <= FEW_VALUES
+        found = [crossed(self.starts[left], self.lengths[left] * few, self.starts[right], self.lengths[right])]
+        if few.all():
+            return found[0]
+        for own, other in ((left, right), (right, left)):
+            owner, asked = spans(self.starts[own], self.lengths[own] * ~few)
+            for answers in self._nearest(asked, other[owner]).T:
+                found.append((owner, asked, answers) if own is left else (owner, answers, asked))
+        owner, i, j = map(np.concatenate, zip(*found, strict=True))
+        order = np.argsort(owner, kind="stable")
+        return owner[order], i[order], j[order]
 
     def take(self, rows: np.ndarray) -> "Column":
         owner, at = spans(self.starts[rows], self.lengths[rows])

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from kgstem.fields.kind import Dimension, Evidence, Glance, Kind, Rule
+from kgstem.fields.kind import Dimension, Evidence, Glance, Kind, Nearest, Rule
 from kgstem.fields.language.words import both_ways
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
@@ -59,6 +59,14 @@ class Geo(Kind):
 
     def dimension(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame]) -> Dimension:
         return Dimension(lines["row"].to_numpy(), _points(lines), widths=(2000, 400, 80), alone=(50,))
+
+    def nearest(self, lines: pl.DataFrame) -> Nearest:
+        from scipy.spatial import KDTree
+
+        # A fourth axis puts the points of each entity in a world of their own.
+        points, apart = _points(lines), 4 * EARTH_RADIUS
+        tree = KDTree(np.column_stack([points, lines["row"].to_numpy() * apart]))
+        return lambda asked, rows: tree.query(np.column_stack([points[asked], rows * apart]), [1])[1]
 
     def distance(self, left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
         return metres(left, right)

@@ -14,6 +14,7 @@ from kgstem.options import ReadOptions
 
 Evidence = dict[str, np.ndarray]
 Glance = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Nearest = Callable[[np.ndarray, np.ndarray], np.ndarray]
 KEYS = pl.Schema({"row": pl.UInt32, "key": pl.UInt64})
 
 
@@ -55,6 +56,8 @@ class Kind(ABC):
     """Columns that `compare` does without. Gathering one for every pair is costly in a large job."""
     needs_context = False
     """Whether `compare` wants the column `context`: the words of each entity's other fields."""
+    sorted_by = "norm"
+    """The parsed column in whose order like values are neighbours."""
 
     def __init__(self, field: Field) -> None:
         self.field = field
@@ -81,6 +84,19 @@ class Kind(ABC):
     def neighbourhood(self, lines: pl.DataFrame) -> pl.Series | None:
         """A key per line that things close to one another share."""
         return None
+
+    def nearest(self, lines: pl.DataFrame) -> Nearest:
+        """A search from lines, and an entity for each, to columns of that entity's lines that are most like them."""
+        owners, ranks = lines["row"].to_numpy().astype(np.int64), lines[self.sorted_by].rank("dense").to_numpy()
+        order = np.lexsort((ranks, owners))
+        ordered = (owners << 32 | ranks)[order]
+
+        def search(asked: np.ndarray, rows: np.ndarray) -> np.ndarray:
+            rows = rows.astype(np.int64)[:, None] << 32
+            first, after = np.searchsorted(ordered, rows), np.searchsorted(ordered, rows + (1 << 32))
+            return order[np.clip(np.searchsorted(ordered, rows | ranks[asked, None]) - [1, 0], first, after - 1)]
+
+        return search
 
     def distance(self, left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray | None:
         """How far apart paired lines are, in the unit of `max_distance`, or None if the kind has no such distance."""

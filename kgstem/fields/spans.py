@@ -14,6 +14,8 @@ def gap(left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
 
 
 class Spans(Kind):
+    sorted_by = "start"
+
     def distance(self, left: pl.DataFrame, right: pl.DataFrame) -> np.ndarray:
         return gap(left, right)
 

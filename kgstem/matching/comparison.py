@@ -13,6 +13,9 @@ from kgstem.fields.entities import Entities
 from kgstem.fields.kind import Evidence
 from kgstem.fields.statistics import Statistics
 
+SHORTLIST = 4
+"""How many pairs of values get the full comparison."""
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -49,6 +52,8 @@ class Comparison:
         evidence = self._absent()
         if not len(owner):
             return evidence
+        if not column.is_single:
+            owner, i, j = self._shortlist(name, owner, i, j)
         found = column.kind.compare(self._lines(name, i), self._lines(name, j), self.statistics[name])
         best: np.ndarray | slice = slice(None)
         if not column.is_single:
@@ -59,6 +64,14 @@ class Comparison:
             evidence[feature] = np.full(size, np.nan, np.float32)
             evidence[feature][owner] = values[best]
         return evidence
+
+    def _shortlist(self, name: str, owner: np.ndarray, i: np.ndarray, j: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Of each pair's values, those that promise most."""
+        if runs(owner)[1].max() <= SHORTLIST:
+            return owner, i, j
+        order = np.lexsort((-self.entities.columns[name].glance(self.statistics[name])(i, j), owner))
+        kept = np.sort(order[np.arange(len(owner)) - np.repeat(*runs(owner)) < SHORTLIST])
+        return owner[kept], i[kept], j[kept]
 
     def _lines(self, name: str, at: np.ndarray) -> pl.DataFrame:
         column = self.entities.columns[name]

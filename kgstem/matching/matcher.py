@@ -121,7 +121,7 @@ def in_chunks(
     costs = np.ones(len(pairs), np.int64)
     for column in entities.columns.values():
         if not column.is_single and not column.kind.gathers:
-            costs = np.maximum(costs, column.lengths[pairs.left] * column.lengths[pairs.right])
+            costs = np.maximum(costs, column.costs(pairs.left, pairs.right))
     chunks = batches(costs, _VALUE_PAIRS_PER_CHUNK)
     results = []
     for result in in_threads(lambda chunk: function(Comparison(entities, statistics, pairs[chunk])), chunks):

@@ -8,13 +8,14 @@ from kgstem.mapping.paths import predicates_of
 from kgstem.rdf.terms import term
 from kgstem.validation import literals
 from kgstem.validation.data import Data
+from kgstem.validation.order import in_order
 from kgstem.validation.shapes import TARGETS, Shapes
 
 FAILURES = pl.Schema({"shape": pl.String, "constraint": pl.String, "focus": pl.String, "value": pl.String})
 _COUNTS = ("minCount", "maxCount", "minLength", "maxLength")
 _PAIRED = ("lessThan", "lessThanOrEquals", "disjoint")
 _LISTS, _NESTED = ("or", "and"), ("not", "node", "property")
-_CONSTRAINTS = {
+CONSTRAINTS = {
     *_COUNTS,
     *_PAIRED,
     *_LISTS,
@@ -78,7 +79,7 @@ def _is_covered(shapes: Shapes, shape: str, name: str, value: str) -> bool:
         return value[1:-1] in literals.SPELLINGS
     if name == "pattern":
         return probe.select(literals.TERM.str.contains(_pattern(shapes, shape, value), strict=False)).item() is not None
-    return name.startswith("<") or name in _CONSTRAINTS | _PASSIVE
+    return name.startswith("<") or name in CONSTRAINTS | _PASSIVE
 
 
 def _pattern(shapes: Shapes, shape: str, value: str) -> str:
@@ -121,7 +122,7 @@ class _Checker:
         pairs = self.data.values(focus, self.shapes.path_of(shape))
         nodes = pairs["value"].unique()
         for name, parameters in self.shapes.nodes.get(shape, {}).items():
-            for parameter in parameters if name in _CONSTRAINTS else ():
+            for parameter in parameters if name in CONSTRAINTS else ():
                 if name == "property":
                     yield from self.failures(parameter, nodes)
                     continue
@@ -147,7 +148,7 @@ class _Checker:
             return pairs.join(self.data.edges(predicate), left_on=["focus", "value"], right_on=["s", "o"], how="semi")
         both = pairs.join(self.data.edges(predicate), left_on="focus", right_on="s")
         lesser, greater = (self.data.terms.gather(both[end]) for end in ("value", "o"))
-        return both.filter(~literals.in_order(lesser, greater, strictly=name == "lessThan")).drop("o")
+        return both.filter(~in_order(lesser, greater, strictly=name == "lessThan")).drop("o")
 
     def _rejected(self, shape: str, name: str, parameter: str, nodes: pl.Series) -> pl.Series:
         if name in ("node", "and"):

@@ -7,8 +7,9 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.mapping.names import local_name
+from kgstem.rdf.terms import literal, term
 from kgstem.rdf.triples import to_rdflib
-from kgstem.validation.columns import FAILURES
+from kgstem.validation.columns import CONSTRAINTS, FAILURES
 from kgstem.validation.shapes import Shapes
 from kgstem.vocabulary import is_iri
 
@@ -67,6 +68,8 @@ def check(shapes: Shapes, triples: pl.DataFrame) -> pl.DataFrame:
             raise results
     except (ReportableRuntimeError, re.error) as error:
         raise KgstemError(f"{shapes.origin} is not valid SHACL: {' '.join(str(error).split())}") from error
+    except TypeError as error:
+        raise KgstemError(f"pySHACL cannot compare some of the values that {shapes.origin} orders.") from error
     rows = []
     for result in results.objects(None, SH.result):
         component = local_name(results.value(result, SH.sourceConstraintComponent)).removesuffix("ConstraintComponent")
@@ -75,5 +78,22 @@ def check(shapes: Shapes, triples: pl.DataFrame) -> pl.DataFrame:
         )
         message = query and shapes.first_text(query.n3(), "message")
         constraint = "sparql" if query else component[:1].lower() + component[1:]
-        rows.append((shape.n3(), constraint, focus.n3(), None if value is None else value.n3(), message))
+        rows.append((shape.n3(), constraint, _term(focus), None if value is None else _term(value), message))
     return pl.DataFrame(rows, {**FAILURES, "message": pl.String}, orient="row")
+
+
+def _term(node: Any) -> str:
+    if not hasattr(node, "datatype"):
+        return node.n3()
+    return literal(str(node)) + (f"@{node.language}" if node.language else f"^^<{node.datatype}>" * bool(node.datatype))
+
+
+def split_off_orders(shapes: Shapes) -> tuple[Shapes, Shapes]:
+    """The shapes for pySHACL, and the `sh:lessThan`s that are kept from it, since it cannot order every datatype."""
+    p, triples = pl.col("p"), shapes.triples
+    roots = set(shapes.targeted()) - set(triples["o"])
+    is_rooted = pl.col("s").is_in(roots) & (p == term("sh:property"))
+    outermost = roots | (set(triples.filter(is_rooted)["o"]) - set(triples.filter(~is_rooted)["o"]))
+    is_order = pl.col("s").is_in(outermost) & p.is_in([term("sh:lessThan"), term("sh:lessThanOrEquals")])
+    is_other = p.is_in([term(f"sh:{name}") for name in CONSTRAINTS]) & ~is_rooted & ~is_order
+    return Shapes(triples.filter(~is_order), shapes.origin), Shapes(triples.filter(~is_other), shapes.origin)

@@ -52,18 +52,3 @@ def has_datatype(datatype: str) -> pl.Expr:
     if datatype.startswith(XSD + "date"):
         fits &= TEXT.str.extract(r"([0-9]{4}-[0-9]{2}-[0-9]{2})").str.to_date("%Y-%m-%d", strict=False).is_not_null()
     return fits
-
-
-def in_order(lesser: pl.Series, greater: pl.Series, strictly: bool) -> pl.Series:
-    """Numbers, times and strings compare with their own sort. Anything else is out of order."""
-    compare = operator.lt if strictly else operator.le
-    written = pl.when(datatype_of(TERM).str.contains("#dateTime(Stamp)?$")).then(TEXT.str.replace("Z$", "+00:00"))
-    moment = pl.when(written.str.contains("[+-]..:..$")).then(written).otherwise(written + "+00:00")
-    keys = {
-        "number": NUMBER,
-        "moment": moment.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%:z", strict=False, time_zone="UTC"),
-        "day": pl.when(datatype_of(TERM) == XSD + "date").then(TEXT.str.head(10)),
-        "text": pl.when(is_literal(TERM) & ~datatype_of(TERM).fill_null("").str.starts_with(XSD)).then(TEXT),
-    }
-    left, right = (terms.to_frame("term").select(**keys) for terms in (lesser, greater))
-    return pl.select(pl.coalesce(compare(left[key], right[key]) for key in keys).fill_null(False)).to_series()

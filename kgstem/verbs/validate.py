@@ -21,6 +21,7 @@ from kgstem.validation.report import group_causes
 from kgstem.validation.shapes import Shapes
 
 SLOW_TRIPLES = 200_000
+_PLAIN_TIME = r'^"[0-9-]+T[0-9:.]+(Z|[+-][0-9]{2}:[0-9]{2})?"$'
 
 
 @verb
@@ -57,14 +58,18 @@ def validate(
             raise KgstemError(_nothing_checked(sources.describe(source), graph, triples))
         if needed is None and triples.height > SLOW_TRIPLES:
             progress.note("These shapes need pySHACL, which checks one node at a time and is slow on this much data.")
-        failures = general.check(graph, triples) if needed is None else columns.check(graph, data)
+        if needed is None:
+            rest, orders = general.split_off_orders(graph)
+            failures = pl.concat([general.check(rest, triples), columns.check(orders, data)], how="diagonal")
+        else:
+            failures = columns.check(graph, data)
         return Validation(checked, group_causes(failures, graph, triples, examples))
 
 
 def _read_data(
     source: Any, needed: set[str] | None, uses_schema_org: bool, respell: bool, options: ReadOptions
 ) -> pl.DataFrame:
-    """Our own shapes see the data as our mappings do: with schema.org's classes, in any spelling."""
+    """Our own shapes see the data as our mappings do: schema.org's classes in any spelling, its times as times."""
     predicates = needed and {twin for iri in needed for twin in twins(iri)}
     triples = read_terms([source], options, predicates)
     if ontologies := listed(options.get("ontologies")):
@@ -75,6 +80,10 @@ def _read_data(
         triples = triples.with_columns(
             p=usual_spelling(pl.col("p"), triples["p"]), o=usual_spelling(pl.col("o"), classes)
         )
+        is_time = pl.col("p").is_in([term("schema:startDate"), term("schema:endDate")])
+        typed = pl.col("o").str.replace(_PLAIN_TIME, "${0}^^" + term("xsd:dateTime"))
+        typed = typed.str.replace(r'^("[0-9-]+T[0-9]{2}:[0-9]{2})((?:[Z+-].*)?"\^\^.*#dateTime>)$', "${1}:00${2}")
+        triples = triples.with_columns(o=pl.when(is_time).then(typed).otherwise("o"))
     if uses_schema_org:
         hierarchy = [
             (f"<{child}>", term("rdfs:subClassOf"), f"<{parent}>")

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from kgstem.fields.kind import Evidence, Glance, Rule
+from kgstem.fields.kind import Estimator, Evidence, Rule
 from kgstem.fields.language.signatures import Overlap
 from kgstem.fields.language.words import IS_GENERIC, IS_MARK, MAX_WORDS, Words, agreement, align, both_ways
 from kgstem.fields.statistics import Tallies
@@ -28,7 +28,7 @@ def _street(words: Words) -> np.ndarray:
 
 class Address(Text):
     rule = Rule("token_set", tolerance=0.3, low=0.35, high=0.7, weight=0.5)
-    best_glance = 1.0
+    best_estimate = 1.0
     has_words = True
     max_words = MAX_WORDS
 
@@ -38,9 +38,9 @@ class Address(Text):
         keys = pl.DataFrame({"row": lines["row"], "key": words.hash[house] * MIX + words.hash[street]})
         return keys.filter((house >= 0) & (street >= 0))
 
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         overlap = Overlap(lines)
-        return lambda left, right: np.clip(2.5 * overlap(left, right)[0] - 1.5, -0.5, self.best_glance)
+        return lambda left, right: np.clip(2.5 * overlap(left, right)[0] - 1.5, -0.5, self.best_estimate)
 
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
         a, b = Words(left["norm"]), Words(right["norm"])

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.fields.cleaners import CLEANERS
-from kgstem.fields.kind import KEYS, Evidence, Glance, Rule
+from kgstem.fields.kind import KEYS, Estimator, Evidence, Rule
 from kgstem.fields.language.words import ANY_SORT, MAX_WORDS, SORT_BITS, Words, agreement, align, both_ways
 from kgstem.fields.statistics import Tallies
 from kgstem.fields.text import Text
@@ -12,7 +12,7 @@ from kgstem.fields.text import Text
 
 class Category(Text):
     rule = Rule("token_set", tolerance=0.5, low=0.45, high=0.6, weight=0.25)
-    best_glance = 0.3
+    best_estimate = 0.3
     has_words = True
     max_words = MAX_WORDS
 
@@ -25,9 +25,9 @@ class Category(Text):
     def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
         return KEYS.to_frame()
 
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         norm = lines["norm"].hash().to_numpy()
-        return lambda left, right: np.where(norm[left] == norm[right], self.best_glance, 0)
+        return lambda left, right: np.where(norm[left] == norm[right], self.best_estimate, 0)
 
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
         a, b = Words(left["norm"]), Words(right["norm"])

@@ -9,7 +9,7 @@ import polars as pl
 
 from kgstem.arrays import crossed, in_threads, slices, spans
 from kgstem.fields import KINDS
-from kgstem.fields.kind import Glance, Kind, Nearest
+from kgstem.fields.kind import Estimator, Kind, Nearest
 from kgstem.fields.statistics import Statistics, Tallies, TermCounts, merge_statistics
 from kgstem.mapping.model import Side
 from kgstem.options import ReadOptions
@@ -27,11 +27,11 @@ class Column:
     """One per value, ordered by `row`."""
     size: int
 
-    def glance(self, tallies: Tallies) -> Glance:
+    def estimator(self, tallies: Tallies) -> Estimator:
         """Built once: a column is only ever used with one set of statistics."""
-        if "_glance" not in self.__dict__:
-            self.__dict__["_glance"] = self.kind.glance(self.lines, tallies)
-        return self.__dict__["_glance"]
+        if "_estimator" not in self.__dict__:
+            self.__dict__["_estimator"] = self.kind.estimator(self.lines, tallies)
+        return self.__dict__["_estimator"]
 
     def __getstate__(self) -> dict[str, object]:
         return {"kind": self.kind, "lines": self.lines, "size": self.size}

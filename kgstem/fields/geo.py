@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from kgstem.fields.kind import Dimension, Evidence, Glance, Kind, Nearest, Rule
+from kgstem.fields.kind import Dimension, Estimator, Evidence, Kind, Nearest, Rule
 from kgstem.fields.language.words import both_ways
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
@@ -79,7 +79,7 @@ class Geo(Kind):
         pairs = tree.query_pairs(reach, output_type="ndarray")
         return pairs[:, 0], pairs[:, 1]
 
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         points = _points(lines).astype(np.float32)
 
         def log_odds(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.fields.cleaners import clean
-from kgstem.fields.kind import KEYS, Dimension, Evidence, Glance, Kind, Rule
+from kgstem.fields.kind import KEYS, Dimension, Estimator, Evidence, Kind, Rule
 from kgstem.fields.statistics import Tallies
 from kgstem.mapping.model import Field
 from kgstem.options import ReadOptions
@@ -19,7 +19,7 @@ class Identifier(Kind):
     def __init__(self, field: Field) -> None:
         super().__init__(field)
         self.names_an_area = "postcode" in field.cleaners
-        self.best_glance = 0.0 if self.names_an_area else 3.5
+        self.best_estimate = 0.0 if self.names_an_area else 3.5
 
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
         cleaned = clean(raw["value"], (*self.field.cleaners, "code"))
@@ -37,12 +37,12 @@ class Identifier(Kind):
         scattered = (lines["norm"].hash().to_numpy() >> np.uint64(16)).astype(np.float64)
         return Dimension(lines["row"].to_numpy(), scattered[:, None], widths=(1,))
 
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         codes = lines["norm"].hash().to_numpy()
         if self.names_an_area:
             return lambda left, right: np.where(codes[left] == codes[right], np.float32(0), np.float32(-0.7))
         # A chain's website or switchboard is shared by all its branches, and proves little.
-        worth = 2 * self.best_glance / np.maximum(tallies.of("code", codes), 2)
+        worth = 2 * self.best_estimate / np.maximum(tallies.of("code", codes), 2)
         return lambda left, right: np.where(codes[left] == codes[right], worth[left], np.float32(-0.7))
 
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:

@@ -13,7 +13,7 @@ from kgstem.mapping.model import Field
 from kgstem.options import ReadOptions
 
 Evidence = dict[str, np.ndarray]
-Glance = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Estimator = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Nearest = Callable[[np.ndarray, np.ndarray], np.ndarray]
 KEYS = pl.Schema({"row": pl.UInt32, "key": pl.UInt64})
 
@@ -46,8 +46,8 @@ class Kind(ABC):
     rule: Rule
     split_order = 9
     """Blocks are split along dimensions of low order first."""
-    best_glance = float("inf")
-    """The most that `glance` gives. A low bound lets pruning skip the field for pairs that it could not save."""
+    best_estimate = float("inf")
+    """The most that `estimator` gives. A low bound lets pruning skip the field for pairs that it could not save."""
     gathers = False
     """Whether it holds many values of many paths, so that the closest two say nothing."""
     has_words = False
@@ -114,7 +114,7 @@ class Kind(ABC):
             )
 
     @abstractmethod
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         """A very cheap function from two arrays of line numbers to rough log-odds for a match."""
 
     @abstractmethod

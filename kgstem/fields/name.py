@@ -8,7 +8,7 @@ import polars as pl
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel, JaroWinkler
 
-from kgstem.fields.kind import Evidence, Glance, Rule
+from kgstem.fields.kind import Estimator, Evidence, Rule
 from kgstem.fields.language.normalise import normalise
 from kgstem.fields.language.signatures import Overlap
 from kgstem.fields.language.words import (
@@ -71,7 +71,7 @@ class Name(Text):
         found = [lines.select("row", key=key) for key in more] + [short.select("row", end) for end in ends]
         return pl.concat([rare_word_keys(lines, words, tallies, 3), *found])
 
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         overlap = Overlap(lines)
 
         def log_odds(left: np.ndarray, right: np.ndarray) -> np.ndarray:

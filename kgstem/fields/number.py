@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.fields.cleaners import clean
-from kgstem.fields.kind import Evidence, Glance, Rule
+from kgstem.fields.kind import Estimator, Evidence, Rule
 from kgstem.fields.spans import Spans
 from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
@@ -28,7 +28,7 @@ class Number(Spans):
     def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
         return lines.select("row", key=pl.col("start").hash())
 
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         numbers = lines["start"].to_numpy()
         return lambda left, right: _closeness(numbers[left], numbers[right]) ** 8 * 1.5 - 0.75
 

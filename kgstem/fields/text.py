@@ -5,7 +5,7 @@ import polars as pl
 
 from kgstem.arrays import slices
 from kgstem.fields.cleaners import clean
-from kgstem.fields.kind import Evidence, Glance, Kind, Rule
+from kgstem.fields.kind import Estimator, Evidence, Kind, Rule
 from kgstem.fields.language.normalise import normalise
 from kgstem.fields.language.signatures import Overlap, signatures
 from kgstem.fields.language.words import Words, both_ways
@@ -46,7 +46,7 @@ class Text(Kind):
     def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
         return rare_word_keys(lines, Words(lines["norm"], self.max_words), tallies, most=5)
 
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         overlap = Overlap(lines)
         return lambda left, right: np.maximum(overlap(left, right)[1], 0) ** 4 * 2
 

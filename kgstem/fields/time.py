@@ -5,7 +5,7 @@ import polars as pl
 
 from kgstem.fields.cleaners import clean
 from kgstem.fields.clocks import HOUR, Clocks, apart, zone_explains, zone_terms, zone_unknown
-from kgstem.fields.kind import Dimension, Evidence, Glance, Rule
+from kgstem.fields.kind import Dimension, Estimator, Evidence, Rule
 from kgstem.fields.language.words import both_ways
 from kgstem.fields.spans import Spans
 from kgstem.fields.statistics import Tallies
@@ -48,7 +48,7 @@ class Time(Spans):
             points = pl.concat([points, *later]).sort("row", "at")
         return Dimension(points["row"].to_numpy(), points["at"].to_numpy()[:, None], widths=(width,), alone=(HOUR,))
 
-    def glance(self, lines: pl.DataFrame, tallies: Tallies) -> Glance:
+    def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         clocks = Clocks.read(lines, tallies)
 
         def log_odds(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -69,7 +69,7 @@ class Comparison:
         """Of each pair's values, those that promise most."""
         if runs(owner)[1].max() <= SHORTLIST:
             return owner, i, j
-        order = np.lexsort((-self.entities.columns[name].glance(self.statistics[name])(i, j), owner))
+        order = np.lexsort((-self.entities.columns[name].estimator(self.statistics[name])(i, j), owner))
         kept = np.sort(order[np.arange(len(owner)) - np.repeat(*runs(owner)) < SHORTLIST])
         return owner[kept], i[kept], j[kept]
 

@@ -1,8 +1,8 @@
-"""The first step of the cascade: from glances alone, which pairs deserve the costly evidence."""
+"""The first step of the cascade: from estimates alone, which pairs deserve the costly evidence."""
 
 import numpy as np
 
-from kgstem.blocking.pruning import glance_at
+from kgstem.blocking.pruning import estimate_at
 from kgstem.fields.kind import Evidence
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.learners import Classifier, Network
@@ -14,21 +14,21 @@ CUT = -4.0
 _MOST_EXAMPLES = 150_000
 
 
-def glances(comparison: Comparison, fields: dict[str, str | None]) -> Evidence:
+def estimates(comparison: Comparison, fields: dict[str, str | None]) -> Evidence:
     """For each role, its field's `rough` log-odds, and whether it is `present` in both entities."""
     pairs, nothing = comparison.pairs, np.zeros(len(comparison), np.float32)
     evidence: Evidence = {}
     for role, name in fields.items():
         rough = present = nothing
         if name is not None and len((column := comparison.entities.columns[name]).lines):
-            rough = glance_at(column, column.glance(comparison.statistics[name]), pairs)
+            rough = estimate_at(column, column.estimator(comparison.statistics[name]), pairs)
             present = (column.first[pairs.left] | column.first[pairs.right]) >= 0
         evidence |= {f"{role}.rough": rough, f"{role}.present": present}
     return evidence
 
 
-def fit_sieve(glanced: Evidence, log_odds: np.ndarray, labels: np.ndarray) -> Classifier:
+def fit_sieve(estimated: Evidence, log_odds: np.ndarray, labels: np.ndarray) -> Classifier:
     rows = np.random.default_rng(0).permutation(len(labels))[:_MOST_EXAMPLES]
     worthy = (log_odds > WORTH_A_LOOK) | (labels == 1)
-    sample = {name: values[rows] for name, values in glanced.items()}
+    sample = {name: values[rows] for name, values in estimated.items()}
     return Classifier.fit(Network, sample, worthy[rows], hidden=(16,), members=1, epochs=10, penalty=0.01)

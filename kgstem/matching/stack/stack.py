@@ -21,7 +21,7 @@ from kgstem.matching.matcher import Examples, Matcher
 from kgstem.matching.roles import Roles, fields_of, find_roles
 from kgstem.matching.stack.bases import FOLDS, Bases, Effort, fit_out_of_fold, rule_scores
 from kgstem.matching.stack.habits import against_habits
-from kgstem.matching.stack.sieve import CUT, fit_sieve, glances
+from kgstem.matching.stack.sieve import CUT, estimates, fit_sieve
 
 HOPELESS = -6.0
 """Base log-odds below which no competition can help a pair."""
@@ -59,12 +59,12 @@ class Stack(Matcher):
     @classmethod
     def fit(cls, roles: Roles, jobs: Iterable[Examples], effort: Effort) -> Self:
         """From whole jobs, since competition needs the unlabelled candidates too."""
-        seen, glanced = [], []
+        seen, estimated = [], []
         for job in jobs:
             comparison = Comparison(job.entities, job.statistics, job.pairs)
             fields = find_roles(roles, fields_of(job.entities))
             evidence = cls._evidence(comparison, roles, fields)
-            glanced.append(glances(comparison, {role: fields.get(role) for role in roles}))
+            estimated.append(estimates(comparison, {role: fields.get(role) for role in roles}))
             seen.append((replace(job, statistics={}), evidence, _summary(roles, evidence, len(job.pairs))))
         features = sorted({name for _, evidence, _ in seen for name in evidence})
         matrix = np.concatenate([as_matrix(evidence, features, len(job.pairs)) for job, evidence, _ in seen])
@@ -72,7 +72,7 @@ class Stack(Matcher):
         weights = np.concatenate([np.ones(len(j.pairs)) if j.weights is None else j.weights for j, _, _ in seen])
         folds = np.concatenate([job.pairs.left % FOLDS for job, _, _ in seen])
         bases, held_out = fit_out_of_fold(features, matrix, labels, weights, folds, effort)
-        sieve = fit_sieve(_joined(glanced), held_out[:, 0], labels)
+        sieve = fit_sieve(_joined(estimated), held_out[:, 0], labels)
 
         parts = np.split(held_out, np.cumsum([len(job.pairs) for job, _, _ in seen])[:-1])
         inputs = _joined(
@@ -92,9 +92,11 @@ class Stack(Matcher):
         fields = find_roles(self.roles, fields_of(comparison.entities))
         # Fields that the model never saw, such as a phone number, add their own log-odds.
         others = [name for name in comparison.entities.columns if name not in fields.values()]
-        extra = sum((glances(comparison, {"other": name})["other.rough"] for name in others), np.zeros(len(comparison)))
+        extra = sum(
+            (estimates(comparison, {"other": name})["other.rough"] for name in others), np.zeros(len(comparison))
+        )
         promise = (
-            self.sieve.log_odds(glances(comparison, {role: fields.get(role) for role in self.roles})) + extra - CUT
+            self.sieve.log_odds(estimates(comparison, {role: fields.get(role) for role in self.roles})) + extra - CUT
         )
         assessed = np.zeros((len(promise), len(_SCORES) + len(self.roles)), np.float32)
         assessed[:, 0] = HOPELESS + promise

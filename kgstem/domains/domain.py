@@ -15,7 +15,7 @@ from kgstem.matching import Matcher
 from kgstem.matching.roles import Roles
 from kgstem.vocabulary import SAME_AS
 
-_PERSON_CLASSES = r"person|people|human|actor|artist|author|customer|patient|employee|member|student|voter|^user$"
+PERSON_CLASSES = r"person|people|human|actor|artist|author|customer|patient|employee|member|student|voter|^user$"
 _PERSONAL_VALUES = (
     r"birth|^(dob|born|sex|gender|age)$|(first|last|given|family|sur|fore|maiden)[\W_]?name"
     r"|naissance|pr[eé]nom|geburt|(vor|nach)name|nacimiento|apellido|nascita|cognome|geboorte"
@@ -41,7 +41,7 @@ class Clues:
     def of_people(self) -> bool:
         """People have names, addresses, positions and dates too."""
         return not self.in_family and (
-            any(re.search(_PERSON_CLASSES, name.lower()) for name in self.classes)
+            any(re.search(PERSON_CLASSES, name.lower()) for name in self.classes)
             or any(re.search(_PERSONAL_VALUES, name.lower()) for name in (*self.others, *self.filled.values()))
         )
 

@@ -1,33 +1,32 @@
 """Which classes to match when the user names none."""
 
-from dataclasses import dataclass
-
 import polars as pl
 
 from kgstem.errors import KgstemError
+from kgstem.inference.details import ClassChoice, companions, main_choices, named, things
 from kgstem.inference.recognition import family, readers
 from kgstem.inference.survey import GraphSurvey
 from kgstem.mapping.names import local_name
 
 MAX_CHOICES = 20
-MENTIONED = 0.9
-"""A class is a detail of others when they point at this share of its instances."""
-
-
-@dataclass(frozen=True)
-class ClassChoice:
-    classes: tuple[str, ...]
-    ids: pl.Series
-    family: str | None = None
-    """The built-in mapping whose classes these are."""
+"""The classes that are looked at one by one."""
+TERMS_PER_INSTANCE = 4
+"""A file is an ontology, rather than data that comes with one, if it has this many classes for each instance."""
 
 
 def list_choices(survey: GraphSurvey) -> list[ClassChoice]:
     """The groups of entities that a user could mean, largest first."""
     if survey.asked:
         return [ClassChoice(survey.asked, survey.instances(survey.asked))]
-    groups = {domain.name: tuple(family(survey, domain)) for domain in readers()}
-    choices = [ClassChoice(classes, survey.instances(classes), name) for name, classes in groups.items() if classes]
+    instances = sum(survey.counts[iri] for iri in survey.data_classes)
+    choices = []
+    for domain in readers():
+        classes = [
+            iri
+            for iri in family(survey, domain)
+            if iri in survey.data_classes or survey.counts[iri] > TERMS_PER_INSTANCE * instances
+        ]
+        choices += [ClassChoice(tuple(classes), survey.instances(classes), domain.name)] if classes else []
     for iri in survey.data_classes[:MAX_CHOICES]:
         ids = survey.instances([iri])
         if not any(ids.is_in(known.ids.implode()).all() for known in choices):
@@ -39,26 +38,63 @@ def list_choices(survey: GraphSurvey) -> list[ClassChoice]:
 
 
 def choose_classes(surveys: list[GraphSurvey]) -> list[ClassChoice]:
-    """One choice for each source, or an error that lists what there is."""
+    """One choice for each source. Two graphs are aligned whole if need be; of one, the user must then choose."""
     options = [list_choices(survey) for survey in surveys]
     for survey, choices in zip(surveys, options, strict=True):
         if not choices:
             raise KgstemError(f"{survey.name} has no entity with an IRI, and blank nodes cannot be linked.")
-    likely = [main_choices(survey, choices) for survey, choices in zip(surveys, options, strict=True)]
-    if len(surveys) == 2 and any(len(choices) > 1 for choices in options):
-        attempts = (likely, [likely[0], options[1]], [options[0], likely[1]])
-        pairs = next(filter(None, (pair_classes(surveys, among) for among in attempts)), [])
-        if len(pairs) == 1:
-            return list(pairs[0])
-        if pairs:
-            raise _ambiguous(surveys, pairs)
-    if all(len(choices) == 1 for choices in likely):
-        return [choices[0] for choices in likely]
-    survey, choices = next((s, c) for s, c, main in zip(surveys, options, likely, strict=True) if len(main) > 1)
-    raise _ambiguous([survey], [(choice,) for choice in choices])
+    main = [main_choices(survey, choices) for survey, choices in zip(surveys, options, strict=True)]
+    if len(surveys) == 2 and not surveys[0].asked:
+        return _for_two(surveys, options, main)
+    for survey, choices, likely in zip(surveys, options, main, strict=True):
+        if len(likely) > 1 and likely[0].family != "concept":
+            raise _ambiguous(survey, things(survey, choices))
+    return [likely[0] for likely in main]
 
 
-def pair_classes(surveys: list[GraphSurvey], options: list[list[ClassChoice]]) -> list[tuple[ClassChoice, ...]]:
+def _for_two(
+    surveys: list[GraphSurvey], options: list[list[ClassChoice]], main: list[list[ClassChoice]]
+) -> list[ClassChoice]:
+    if all(likely[0].family == "concept" for likely in main):
+        return [likely[0] for likely in main]
+    pairs = [(main[0][0], main[1][0])]
+    if any(len(choices) > 1 for choices in options):
+        plausible = [[choice for choice in own if not choice.is_structure] or own for own in options]
+        attempts = (main, [main[0], plausible[1]], [plausible[0], main[1]])
+        found = next(filter(None, (pair_classes(surveys, among) for among in attempts)), [])
+        if len(found) > 1 or all(len(likely) > 1 for likely in main) or (not found and sum(map(len, main)) > 2):
+            return list(map(_whole, surveys, options, main))
+        pairs = found or pairs
+    if not any(choice.family for choice in pairs[0]):
+        if any(map(_is_mostly_untyped, surveys)):
+            return [ClassChoice((), survey.instances(())) for survey in surveys]
+        pairs += pair_classes(surveys, list(map(companions, surveys, options, ([own] for own in pairs[0]))))
+    return [_joined(list(side)) for side in zip(*pairs, strict=True)]
+
+
+def _whole(survey: GraphSurvey, choices: list[ClassChoice], main: list[ClassChoice]) -> ClassChoice:
+    if _is_mostly_untyped(survey):
+        return ClassChoice((), survey.instances(()))
+    small = [ClassChoice((iri,), survey.instances([iri])) for iri in survey.data_classes[MAX_CHOICES:]]
+    return _joined(
+        [*things(survey, choices), *companions(survey, choices, main), *(own for own in small if not own.is_structure)]
+    )
+
+
+def _joined(choices: list[ClassChoice]) -> ClassChoice:
+    if len(choices) == 1:
+        return choices[0]
+    classes = dict.fromkeys(iri for choice in choices for iri in choice.classes)
+    return ClassChoice(tuple(classes), pl.concat(choice.ids for choice in choices).unique().sort())
+
+
+def _is_mostly_untyped(survey: GraphSurvey) -> bool:
+    """Of the subjects that have a name and point to something."""
+    subjects = named(survey.triples.join(survey.triples.filter(~pl.col("literal")), "subject", "semi"))
+    return 2 * int(subjects.is_in(survey.types["entity"].implode()).sum()) < len(subjects)
+
+
+def pair_classes(surveys: list[GraphSurvey], options: list[list[ClassChoice]]) -> list[tuple[ClassChoice, ClassChoice]]:
     """Pairs that are the same by name or ontology, then those whose literals overlap most; each choice once."""
     values = [[_literals(survey, choice) for choice in own] for survey, own in zip(surveys, options, strict=True)]
     scored = []
@@ -72,21 +108,6 @@ def pair_classes(surveys: list[GraphSurvey], options: list[list[ClassChoice]]) -
         if score <= -0.05 and i not in paired and j not in paired.values():
             paired[i] = j
     return [(options[0][i], options[1][j]) for i, j in sorted(paired.items())]
-
-
-def main_choices(survey: GraphSurvey, choices: list[ClassChoice]) -> list[ClassChoice]:
-    """Without the classes that only give detail, such as people's addresses, or a file's note on itself."""
-    if len(choices) == 1:
-        return choices
-    several = [choice for choice in choices if len(choice.ids) > 1 or len(choices[0].ids) <= 10]
-    edges = survey.triples.filter(~pl.col("literal"))
-
-    def is_detail(choice: ClassChoice) -> bool:
-        own = choice.ids.implode()
-        pointed_at = edges.filter(pl.col("object").is_in(own), ~pl.col("subject").is_in(own))["object"]
-        return pointed_at.n_unique() >= MENTIONED * len(choice.ids)
-
-    return [choice for choice in several if not is_detail(choice)] or several
 
 
 def _same_class(surveys: list[GraphSurvey], source: ClassChoice, target: ClassChoice) -> bool:
@@ -106,16 +127,9 @@ def _size(survey: GraphSurvey, choice: ClassChoice) -> int:
     return max(len(choice.ids), *(survey.counts.get(iri, 0) for iri in choice.classes))
 
 
-def _ambiguous(surveys: list[GraphSurvey], choices: list[tuple[ClassChoice, ...]]) -> KgstemError:
-    lines = []
-    for group in choices:
-        names = (
-            survey.short(iri).strip("<>") for survey, own in zip(surveys, group, strict=True) for iri in own.classes
-        )
-        same_family = group[0].family and group[0].family == group[-1].family
-        option = f"-m {group[0].family}" if same_family else " ".join(f"--class {n}" for n in dict.fromkeys(names))
-        sizes = " and ".join(f"{_size(survey, own):,}" for survey, own in zip(surveys, group, strict=True))
-        lines.append(f"  {option}    ({sizes} entities)")
-    where = " and ".join(survey.name for survey in surveys)
-    advice = "Choose one, or repeat --class to match several as one kind:"
-    return KgstemError("\n".join([f"There is more than one kind of entity in {where}. {advice}", *lines]))
+def _ambiguous(survey: GraphSurvey, choices: list[ClassChoice]) -> KgstemError:
+    lines = [f"There is more than one kind of entity in {survey.name}. Choose one, or repeat --class to match several:"]
+    for choice in choices:
+        classes = " ".join(f"--class {survey.short(iri).strip('<>')}" for iri in choice.classes)
+        lines.append(f"  {f'-m {choice.family}' if choice.family else classes}    ({_size(survey, choice):,} entities)")
+    return KgstemError("\n".join(lines))

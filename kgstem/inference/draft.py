@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
-from kgstem.inference.classes import ClassChoice
+from kgstem.inference.details import ClassChoice
 from kgstem.inference.fields import Proposal
 from kgstem.inference.profiles import PathProfile
 from kgstem.inference.survey import GraphSurvey, Survey, TableSurvey

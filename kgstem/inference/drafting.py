@@ -4,7 +4,8 @@ from typing import Any
 
 from kgstem import progress, sources
 from kgstem.errors import KgstemError
-from kgstem.inference.classes import ClassChoice, choose_classes
+from kgstem.inference.classes import choose_classes
+from kgstem.inference.details import ClassChoice
 from kgstem.inference.draft import Draft
 from kgstem.inference.fields import propose_fields
 from kgstem.inference.profiles import find_keys, profile_paths

@@ -5,7 +5,8 @@ from typing import Any
 
 from kgstem import files
 from kgstem.errors import KgstemError
-from kgstem.inference.classes import ClassChoice, list_choices, main_choices, pair_classes
+from kgstem.inference.classes import list_choices
+from kgstem.inference.details import ClassChoice, main_choices
 from kgstem.inference.draft import PathNames, shorten, show_keys
 from kgstem.inference.drafting import choose, draft_mapping, sample_of
 from kgstem.inference.profiles import PathProfile, find_keys, profile_paths
@@ -86,9 +87,7 @@ def _largest(surveys: list[Survey], error: KgstemError) -> list[ClassChoice | No
     options = [list_choices(survey) for survey in graphs]
     if not all(options):
         raise error
-    options = [main_choices(survey, own) for survey, own in zip(graphs, options, strict=True)]
-    pairs = pair_classes(graphs, options) if len(graphs) == 2 else []
-    first = iter(pairs[0] if pairs else [choices[0] for choices in options])
+    first = (main_choices(survey, own)[0] for survey, own in zip(graphs, options, strict=True))
     return [next(first) if isinstance(survey, GraphSurvey) else None for survey in surveys]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from kgstem.blocking import Candidates
 from kgstem.fields.entities import Entities
 from kgstem.pipeline.deferred import DeferredColumns
+from kgstem.pipeline.diagnosis import diagnose
 from kgstem.pipeline.run import Run
 from kgstem.pipeline.scoring import capped_rows
 from kgstem.resolve import Outcome
@@ -40,6 +41,7 @@ def summarise(run: Run) -> list[str]:
         "Held back": _held_back(resolution.held_back),
         "Links": f"{len(resolution.links):,}",
         "Clusters": f"{(sizes > 1).sum():,}" + (f", the largest of {sizes.max()}" if len(resolution.links) else ""),
+        "Check": diagnose(run),
     }
     return [f"{name:<11} {text}" for name, text in lines.items() if text]
 

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
-from rapidfuzz import fuzz, process
 
-from kgstem.fields.category import Category
-from kgstem.fields.language.normalise import normalise
-from kgstem.mapping import Field
+from kgstem.domains.concept.labels import closest_labels
+from kgstem.fields import CLEANERS
+from kgstem.fields.term import term_forms
 from kgstem.rdf.terms import is_literal, lexical, node_term, term, text_term
 
-LEAST_SIMILARITY = 80
 PAIRS = pl.Schema({"category": pl.String, "concept": pl.String})
 _SYMMETRIC = [term("skos:exactMatch"), term("skos:closeMatch")]
 _NAMES = [term(name) for name in ("skos:prefLabel", "rdfs:label", "skos:altLabel", "skos:hiddenLabel", "skos:notation")]
@@ -129,17 +127,15 @@ def propose(categories: pl.Series, thesaurus: Thesaurus) -> pl.DataFrame:
     known = known.sort(pl.col("category") != pl.col("concept"), "concept").unique(
         "words", keep="first", maintain_order=True
     )
-    labels, concept_of = known["words"].to_list(), dict(known.select("words", "concept").iter_rows())
-    rows = []
-    for category, words in (
-        _words(categories.to_frame("category"), thesaurus.labels).select("category", "words").iter_rows()
-    ):
-        if close := process.extractOne(words, labels, scorer=fuzz.token_sort_ratio, score_cutoff=LEAST_SIMILARITY + 5):
-            rows.append((category, concept_of[close[0]], "closeMatch", close[1] / 100))
-        elif part := next((phrase for phrase in _phrases(words) if phrase in concept_of), None):
-            rows.append(
-                (category, concept_of[part], "broadMatch", LEAST_SIMILARITY / 100 * (0.5 + len(part) / len(words) / 2))
-            )
+    asked = _words(categories.to_frame("category"), thesaurus.labels)
+    close = closest_labels(asked["text"], known["text"])
+    rows = [
+        (asked["category"][place], known["concept"][label], "closeMatch", score) for place, label, score in close.rows()
+    ]
+    concept_of = dict(known.select("words", "concept").iter_rows())
+    for category, words in asked.select("category", "words").iter_rows():
+        if part := next((phrase for phrase in _phrases(words) if phrase in concept_of), None):
+            rows.append((category, concept_of[part], "broadMatch", len(part) / len(words) / 2))
     proposals = pl.DataFrame(rows, {**PAIRS, "relation": pl.String, "score": pl.Float64}, orient="row")
     return proposals.sort("score", "concept", descending=[True, False]).unique("category", keep="first")
 
@@ -157,11 +153,8 @@ def _phrases(words: str) -> Iterable[str]:
 def _words(nodes: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     """Each category's labels as plain singular words; the end of its IRI, or its own text, if it has none."""
     named = nodes.join(labels, left_on="category", right_on="node", how="left")
-    text = Category(Field("category", "category")).prepared(
-        pl.select(pl.coalesce(named["label"], named["category"])).to_series()
-    )
-    words = normalise(text).str.replace_all(r"ies\b", "y").str.replace_all(r"(\w\w[^s\s])s\b", "$1")
-    return named.with_columns(words=words).filter(pl.col("words").str.contains(r"\pL"))
+    text = CLEANERS["local_name"](pl.select(pl.coalesce(named["label"], named["category"])).to_series())
+    return named.with_columns(text=text, words=term_forms(text)["norm"]).filter(pl.col("words").str.contains(r"\pL"))
 
 
 def proposal_triples(proposals: pl.DataFrame) -> pl.DataFrame:

@@ -11,11 +11,13 @@ from kgstem.fields.identifier import Identifier
 from kgstem.fields.kind import Kind
 from kgstem.fields.name import Name
 from kgstem.fields.number import Number
+from kgstem.fields.term import Term
 from kgstem.fields.text import Text
 from kgstem.fields.time import Time
 
 KINDS: dict[str, type[Kind]] = {
     "name": Name,
+    "term": Term,
     "text": Text,
     "geo": Geo,
     "address": Address,

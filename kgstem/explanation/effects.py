@@ -1,4 +1,4 @@
-"""What each field does to a score: the pair is scored alone, with and without it. This works for any matcher."""
+"""What each field does to a score: the pair is scored again, without it or with other values."""
 
 from dataclasses import dataclass, replace
 
@@ -10,8 +10,11 @@ from kgstem.blocking import Pairs
 from kgstem.explanation.profiles import short_paths
 from kgstem.fields.entities import Entities
 from kgstem.matching.comparison import Comparison
-from kgstem.matching.matcher import Matcher
+from kgstem.matching.matcher import Matcher, in_chunks
 from kgstem.pipeline.run import Run
+
+STRANGERS = 4
+SURE_LOG_ODDS = 8
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,33 @@ def field_effects(run: Run, left: np.ndarray, right: np.ndarray) -> Effects:
         assessed = matcher.assess(Comparison(entities, run.scored.blocked.statistics, pairs))
         return decide_apart(matcher, entities, pairs, assessed)
 
-    return Effects(score(entities), {name: score(entities.without(name)) for name in entities.columns})
+    having = [name for name, column in entities.columns.items() if len(column.lines)]
+    return Effects(score(entities), {name: score(entities.without(name)) for name in having})
+
+
+def field_weights(run: Run, left: np.ndarray, right: np.ndarray) -> dict[str, np.ndarray]:
+    """By field, each pair's log-odds less the midpoint of those with equal values and with unrelated ones.
+
+    Taking a field away says less, since a model may never have met a pair without it.
+    """
+    count = 2 * STRANGERS
+    firsts, seconds = np.repeat(left, count), np.repeat(right, count)
+    entities = _copies(run, firsts, seconds)
+    pairs = Pairs.of(np.arange(len(firsts)), len(firsts) + np.arange(len(firsts)))
+
+    def log_odds(entities: Entities) -> np.ndarray:
+        assessed = in_chunks(run.scored.matcher.assess, entities, run.scored.blocked.statistics, pairs)
+        return assessed[:, 0].clip(-SURE_LOG_ODDS, SURE_LOG_ODDS).reshape(-1, count).mean(axis=1, dtype=np.float64)
+
+    own, weights, turn = log_odds(entities), {}, np.arange(len(firsts)) % count
+    for name, column in run.job.entities.columns.items():
+        having = np.flatnonzero(column.lengths)
+        if len(having) > 2 and (column.lengths[left] * column.lengths[right]).any():
+            kept = np.where(turn % 2, firsts, seconds)
+            strangers = having[np.linspace(0, len(having) - 1, STRANGERS).astype(int)][turn % STRANGERS]
+            changed = column.take(np.concatenate([kept, np.where(turn < STRANGERS, strangers, kept)]))
+            weights[name] = own - log_odds(replace(entities, columns=entities.columns | {name: changed}))
+    return weights
 
 
 def decide_apart(matcher: Matcher, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:

@@ -7,27 +7,21 @@ import numpy as np
 
 from kgstem.arrays import logit
 from kgstem.explanation import display
-from kgstem.explanation.distances import in_words, metres_apart, seconds_apart
-from kgstem.explanation.effects import field_effects, path_effects
+from kgstem.explanation.distances import Gap
+from kgstem.explanation.effects import field_effects, field_weights, path_effects
 from kgstem.explanation.profiles import Profile, Profiles, find_pair
-from kgstem.explanation.verdicts import judge
+from kgstem.explanation.verdicts import Judge
 from kgstem.pipeline.run import Run
 
 
-@dataclass(frozen=True)
-class FieldEffect:
-    metres: float | None
-    seconds: float | None
+@dataclass(frozen=True, kw_only=True)
+class FieldEffect(Gap):
     without: float
     """The pair's score alone, if neither entity had this field."""
     effect: float
     """What the field adds to the log-odds of that score."""
-
-    @property
-    def apart(self) -> str:
-        if self.metres is not None:
-            return f"{self.metres:,.0f} m apart"
-        return "" if self.seconds is None else f"{in_words(self.seconds)} apart"
+    weight: float | None
+    """The same, against values that neither agree nor differ. None if only one entity has the field."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,10 +37,19 @@ class Explanation:
     """The matcher's, among the pair's rivals. None if the two were never compared."""
     alone: float
     """The score with no rivals."""
+    link_score: float | None
+    """The score in the link file, which differs for a link that a chain or a label made."""
+    related: list[str]
+    """The best other pairs of either entity, in words."""
     fields: dict[str, FieldEffect]
     """For each field that either entity has."""
     parts: dict[str, float]
     """For the self-taught matcher, what its log-odds are the sum of."""
+
+    @property
+    def context(self) -> float:
+        """What the job's other records add to the log-odds of `alone`, to make `score`."""
+        return 0.0 if self.score is None else float(logit(np.array(self.score)) - logit(np.array(self.alone)))
 
     @property
     def metres(self) -> float | None:
@@ -57,7 +60,7 @@ class Explanation:
         return next((field.seconds for field in self.fields.values() if field.seconds is not None), None)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"metres": self.metres, "seconds": self.seconds}
+        return asdict(self) | {"metres": self.metres, "seconds": self.seconds, "context": self.context}
 
     def __repr__(self) -> str:
         return display.as_text(self)
@@ -76,30 +79,35 @@ def explain_pairs(
 ) -> list[Explanation]:
     if not len(firsts):
         return []
-    entities, statistics = run.job.entities, run.scored.blocked.statistics
     left, right = np.minimum(firsts, seconds), np.maximum(firsts, seconds)
-    effects = field_effects(run, left, right)
-    scored, linked = run.scored.pairs.find(left, right), run.resolution.links.find(left, right) >= 0
+    effects, weights, judge = field_effects(run, left, right), field_weights(run, left, right), Judge(run, profiles)
+    scored, linked = run.scored.pairs.find(left, right), run.resolution.links.find(left, right)
 
     def explain(place: int, one: Profile, two: Profile) -> Explanation:
         a, b, alone = int(firsts[place]), int(seconds[place]), effects.alone[place]
-        fields = {
-            name: FieldEffect(
-                metres_apart(entities, name, a, b),
-                seconds_apart(entities, statistics, name, a, b),
-                round(float(without[place]), 5),
-                round(float(logit(alone) - logit(without[place])), 3),
-            )
-            for name, without in effects.without.items()
-            if one.values[name] or two.values[name]
-        }
+        fields = {}
+        for name, without in effects.without.items():
+            values, gap = (one.values[name], two.values[name]), profiles.gap(name, a, b)
+            effect = round(float(logit(alone) - logit(without[place])), 3)
+            weight = round(float(weights[name][place]), 3) if name in weights else effect
+            # Other values may happen to explain a word in another field. That is nothing against equal ones.
+            weight = max(weight, 0.0) if values[0] == values[1] or gap.seconds == 0 else weight
+            if any(values):
+                fields[name] = FieldEffect(
+                    **asdict(gap),
+                    without=round(float(without[place]), 5),
+                    effect=effect,
+                    weight=weight if all(values) else None,
+                )
         return Explanation(
             one,
             two,
-            bool(linked[place]),
-            **asdict(judge(run, a, b, alone)),
+            bool(linked[place] >= 0),
+            **asdict(judge.verdict(a, b, alone)),
             score=float(run.scores[scored[place]]) if scored[place] >= 0 else None,
             alone=round(float(alone), 5),
+            link_score=round(float(run.resolution.scores[linked[place]]), 4) if linked[place] >= 0 else None,
+            related=judge.related(a, b),
             fields=fields,
             parts=path_effects(run, left[place], right[place]) if with_parts else {},
         )

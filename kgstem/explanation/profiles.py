@@ -7,7 +7,11 @@ import numpy as np
 import polars as pl
 
 from kgstem.errors import KgstemError
+from kgstem.explanation.display import clip
+from kgstem.explanation.distances import Gap, gap_in_space, gap_in_time, local_times, time_tallies
 from kgstem.fields.entities import Column, Entities
+from kgstem.fields.language.normalise import to_ascii
+from kgstem.fields.statistics import Tallies
 from kgstem.mapping.names import local_name
 from kgstem.pipeline.job import Job
 
@@ -21,6 +25,21 @@ class Profile:
     name: str
     publisher: str | None
     values: dict[str, list[str]]
+    times: dict[str, list[str]]
+    """The values of the time fields again, in local time."""
+
+    def readable(self, field: str) -> list[str]:
+        return self.times.get(field, self.values[field])
+
+    @property
+    def when(self) -> str:
+        return next((texts[0] for texts in self.times.values() if texts), "")
+
+    @property
+    def title(self) -> str:
+        """Duplicates share their name, so this has more."""
+        marks = filter(None, [self.publisher, self.when, local_name(self.id) or self.id])
+        return f"“{clip(self.name, 80)}” ({', '.join(clip(mark, 60) for mark in marks)})"
 
 
 @dataclass(frozen=True)
@@ -31,19 +50,76 @@ class Profiles:
     def publishers(self) -> pl.Series:
         return self.job.publishers()
 
+    @cached_property
+    def _time_tallies(self) -> dict[str, Tallies]:
+        return {column.kind.field.name: time_tallies(column) for column in columns_of(self.job.entities, "time")}
+
     def of(self, rows: np.ndarray) -> list[Profile]:
         entities = self.job.entities.take(rows)
-        values: list[dict[str, list[str]]] = [{name: [] for name in entities.columns} for _ in rows]
-        for name, column in entities.columns.items():
-            for row, text in zip(column.lines["row"], _shown(column), strict=True):
-                values[row][name].append(text)
-        names: dict[int, str] = {}
-        for column in naming_columns(entities):
-            names = dict(reversed(_naming_lines(column).select("row", "value").rows())) | names
+        values = {name: _by_entity(column, _shown(column)) for name, column in entities.columns.items()}
+        times = {name: _by_entity(entities.columns[name], texts) for name, texts in self._times(entities).items()}
+        named = zip(entities.ids, _names(entities), self.publishers.gather(rows), strict=True)
         return [
-            Profile(id_, names.get(row) or local_name(id_) or id_, publisher, values[row])
-            for row, (id_, publisher) in enumerate(zip(entities.ids, self.publishers.gather(rows), strict=True))
+            Profile(*words, *({name: lists[at] for name, lists in part.items()} for part in (values, times)))
+            for at, words in enumerate(named)
         ]
+
+    def listing(self, rows: np.ndarray) -> pl.DataFrame:
+        """For many entities: `id`, `name`, `publisher`, a `detail` that tells namesakes apart, `lat` and `lon`."""
+        entities = self.job.entities.take(rows)
+        details = [_firsts(entities.columns[name], texts) for name, texts in self._times(entities).items()]
+        details += [_firsts(column, column.lines["value"]) for column in columns_of(entities, "address")]
+        geo = columns_of(entities, "geo")
+        return pl.DataFrame({"id": entities.ids, "name": _names(entities)}).with_columns(
+            publisher=self.publishers.gather(rows),
+            detail=pl.coalesce(*details, pl.lit("")),
+            **{
+                axis: _firsts(geo[0], geo[0].lines[axis]) if geo else pl.lit(None, pl.Float64)
+                for axis in ("lat", "lon")
+            },
+        )
+
+    def gap(self, field: str, a: int, b: int) -> Gap:
+        column = self.job.entities.columns[field]
+        if field in self._time_tallies:
+            return gap_in_time(column, self._time_tallies[field], a, b)
+        return gap_in_space(column, a, b) if column.kind.field.kind == "geo" else Gap()
+
+    def _times(self, entities: Entities) -> dict[str, pl.Series]:
+        return {
+            name: local_times(entities.columns[name].lines, tallies) for name, tallies in self._time_tallies.items()
+        }
+
+
+def columns_of(entities: Entities, kind: str) -> list[Column]:
+    return [column for column in entities.columns.values() if column.kind.field.kind == kind]
+
+
+def all_names(entities: Entities) -> pl.DataFrame:
+    """`row` and `value`, with each entity's likeliest name first."""
+    lines = [_naming_lines(column).select("row", "value") for column in naming_columns(entities)]
+    return pl.concat([pl.Schema({"row": pl.UInt32, "value": pl.String}).to_frame(), *lines], how="vertical_relaxed")
+
+
+def folded(texts: pl.Series) -> pl.Series:
+    """For a search that minds neither case nor accents."""
+    return to_ascii(texts).str.to_lowercase().str.strip_chars()
+
+
+def _names(entities: Entities) -> pl.Series:
+    first = all_names(entities).unique("row", keep="first")
+    names = entities.ids.str.replace(r"^.*[/#]([^/#]+)$", "$1")
+    return names.scatter(first["row"], first["value"]) if len(first) else names
+
+
+def _by_entity(column: Column, texts: pl.Series) -> list[list[str]]:
+    values = texts.to_list()
+    return [values[start : start + length] for start, length in zip(column.starts, column.lengths, strict=True)]
+
+
+def _firsts(column: Column, values: pl.Series) -> pl.Series:
+    """Of each entity's values the first, or null."""
+    return values.extend_constant(None, 1).gather(np.where(column.first < 0, len(values), column.first))
 
 
 def _shown(column: Column) -> pl.Series:
@@ -59,7 +135,7 @@ def short_paths(paths: pl.Series) -> pl.Series:
 def naming_columns(entities: Entities) -> list[Column]:
     """The fields that could name an entity, the likeliest first."""
     kinds = ("name", "text", "description")
-    columns = [column for kind in kinds for column in entities.columns.values() if column.kind.field.kind == kind]
+    columns = [column for kind in kinds for column in columns_of(entities, kind)]
     return sorted(columns, key=lambda column: column.kind.field.name.lower() not in _NAMES)
 
 

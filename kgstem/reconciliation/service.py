@@ -12,8 +12,7 @@ from kgstem.arrays import batches
 from kgstem.errors import KgstemError
 from kgstem.explanation import Profile, Profiles
 from kgstem.explanation.display import clip
-from kgstem.explanation.profiles import naming_columns
-from kgstem.fields.language.normalise import to_ascii
+from kgstem.explanation.profiles import folded, naming_columns
 from kgstem.mapping.names import local_name
 from kgstem.matching.matcher import Matcher
 from kgstem.matching.rules import NaiveBayes
@@ -40,7 +39,7 @@ class Service:
         with progress.stage("Indexing"):
             self.ranker = Ranker(entities, entities.statistics(), _matcher(job), name_field, sure or SURE)
             names = entities.columns[name_field].lines
-            self.names = names.select("row", text=_folded(names["value"])).sort("text", "row")
+            self.names = names.select("row", text=folded(names["value"])).sort("text", "row")
             # Builds all that is built on first use, before any request waits for it.
             self.suggest_entities(names["value"][0])
 
@@ -95,7 +94,7 @@ class Service:
 
     def suggest_entities(self, prefix: str, cursor: int = 0) -> list[Json]:
         """The entity with this id, the names that start so, then the names that are like it."""
-        start = _folded(pl.Series([prefix]))[0]
+        start = folded(pl.Series([prefix]))[0]
         after = self.names.slice(self.names["text"].search_sorted(start, "left"), 2 * (cursor + SUGGESTIONS))
         starting = after.filter(pl.col("text").str.starts_with(start))["row"]
         alike = self.ranker.rank(self.questions.parse([self.questions.read(Query(query=prefix))]))[0].rows
@@ -169,10 +168,6 @@ def _matcher(job: Job) -> Matcher:
     if not (job.settings.model or job.settings.matcher or job.recognised.domain.roles):
         return NaiveBayes.create(job.entities)
     return first_matcher(job)
-
-
-def _folded(names: pl.Series) -> pl.Series:
-    return to_ascii(names).str.to_lowercase().str.strip_chars()
 
 
 def _name_field(job: Job) -> str:

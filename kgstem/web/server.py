@@ -47,7 +47,7 @@ def create_app(
     app = FastAPI(openapi_url=None)
     for router in routers:
         app.include_router(router)
-    app.mount("/static", StaticFiles(directory=_FOLDER / "static"))
+    app.mount("/static", StaticFiles(directory=_FOLDER / "static", packages=[("kgstem", "static")]))
     app.add_exception_handler(KgstemError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)
     app.add_middleware(Guard, host_names=[host, socket.gethostname()], shared=shared, origins=origins, images=images)

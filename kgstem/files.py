@@ -35,6 +35,14 @@ def plain_name(path: FilePath) -> str:
     return name.stem if name.suffix in COMPRESSIONS else name.name
 
 
+def check_expansion(path: FilePath, unpacked: int, packed: int) -> None:
+    if unpacked > max(ALWAYS_UNPACKED, MAX_EXPANSION * packed):
+        raise KgstemError(
+            f"{path} unpacks to more than {MAX_EXPANSION} times its size, which is the limit. "
+            "If it is sound, decompress it first."
+        )
+
+
 class _Unpacking(io.RawIOBase):
     """Refuses to grow far beyond the compressed bytes read so far."""
 
@@ -50,11 +58,7 @@ class _Unpacking(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         count = self.stream.readinto(buffer)
-        if self.stream.tell() > max(ALWAYS_UNPACKED, MAX_EXPANSION * self.packed.tell()):
-            raise KgstemError(
-                f"{self.path} unpacks to more than {MAX_EXPANSION} times its size, which is the limit. "
-                "If it is sound, decompress it first."
-            )
+        check_expansion(self.path, self.stream.tell(), self.packed.tell())
         return count
 
 
@@ -69,14 +73,16 @@ def reading(path: FilePath) -> Iterator[IO[bytes]]:
         raise KgstemError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def read_text(path: FilePath) -> str:
+def read_text(path: FilePath, encoding: str | None = None, remedy: str = "Save the file as UTF-8.") -> str:
     with reading(path) as stream:
         content = stream.read()
     try:
-        return content.decode("utf-8-sig")
+        return content.decode(encoding or "utf-8").removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise KgstemError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from error
+        raise KgstemError(f"{path}, line {line}: not {encoding or 'UTF-8'}. {remedy}") from error
+    except (LookupError, UnicodeError) as error:
+        raise KgstemError(f"Cannot read {path} as {encoding}: {error}. {remedy}") from error
 
 
 def check_writable(path: FilePath) -> None:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     import polars
     import rdflib
 
-SourceLike = Union[FilePath, "rdflib.Graph", "polars.DataFrame", "pandas.DataFrame"]
-"""A file, a folder, an embedded store, an endpoint's URL, or data in memory."""
+SourceLike = Union[FilePath, "rdflib.Graph", "polars.DataFrame", "pandas.DataFrame", Sequence["SourceLike"]]
+"""A file, a folder, an embedded store, an endpoint's URL, data in memory, or a list of these, each a publisher."""
 
 
 @runtime_checkable
@@ -80,11 +80,16 @@ class RdfOptions(TypedDict, total=False):
     from_graphs: Annotated[Names, Option("--from-graph IRI", "Read this named graph, or all with this prefix.")]
     ontologies: Annotated[Paths, Option("--ontology FILE", "An ontology to use with the data; repeatable.")]
     contexts: Annotated[Names, Option("--context URL=FILE", "A local copy of a remote JSON-LD context.")]
+    encoding: Annotated[str, Option("--encoding NAME", "Of text files, such as cp1252.", "UTF-8", per_source=True)]
     skip_invalid: Annotated[bool, Option("--skip-invalid", "Skip and count bad lines and IRIs instead of stopping.")]
 
 
 class TableOptions(TypedDict, total=False):
-    id_column: Annotated[str, Option("--id-column NAME", "The table column that holds ids.")]
+    id_column: Annotated[str, Option("--id-column NAME", "The table column that holds ids.", per_source=True)]
+    separator: Annotated[str, Option("--separator CHAR", "Between a CSV file's cells; `tab` too.", per_source=True)]
+    sheet: Annotated[str | int, Option("--sheet NAME", "A workbook's sheet or a GeoPackage's layer.", per_source=True)]
+    crs: Annotated[str | int, Option("--crs EPSG:N", "Of coordinates that declare none.", per_source=True)]
+    horizon: Annotated[str, Option("--horizon DATE", "Recurring events end here.", "the end of next year")]
     base: Annotated[str, Option("--base IRI", "Put this before table ids that are not IRIs.")]
 
 
@@ -104,13 +109,14 @@ class ReadOptions(RdfOptions, TableOptions, total=False):
 class MatchOptions(ReadOptions, total=False):
     """How to score and resolve pairs."""
 
-    gold: Annotated[FilePath, Option("--gold FILE", "Labelled pairs to learn from and obey.")]
+    gold: Annotated[FilePath | Any, Option("--gold FILE", "Labelled pairs to learn from and obey.")]
     model: Annotated[FilePath, Option("--model FILE", "A model from `kgstem train`.")]
     matcher: Annotated[
         str | MatcherLike, Option("--matcher NAME", "Such as nb, linear, stem-nb or stem-lin.", default="stack")
     ]
     threshold: Annotated[float, Option("--threshold P", "The least score of a link.", 0.5, PROBABILITY)]
     predicate: Annotated[str, Option("--predicate IRI", "The links' predicate.", "owl:sameAs")]
+    show: Annotated[Names, Option("--show FIELD", "Add both sides' values to the CSV; repeatable.")]
     max_cluster: Annotated[int, Option("--max-cluster N", "Hold back larger clusters.", 100, at_least(2))]
     clean_publishers: Annotated[bool, Option("--clean-publishers", "No publisher has duplicates of its own.")]
     place_links: Annotated[FilePath | Any, Option("--place-links FILE", "Events at linked places have one venue.")]
@@ -136,7 +142,7 @@ def option_of(hint: Any) -> Option | None:
 
 _ALL = declared(MatchOptions)
 _UNPARSED = declared(ReadOptions, without="bbox date_order geocoder")
-_WITHOUT_LINKS = declared(MatchOptions, without="state allow_removal scheduler predicate")
+_WITHOUT_LINKS = declared(MatchOptions, without="show state allow_removal scheduler predicate")
 TAKEN_BY: dict[str, dict[str, Any]] = {
     "annotate": _UNPARSED,
     "categories": _UNPARSED,

@@ -40,8 +40,9 @@ fields:
       - locn:address?/(locn:fullAddress|locn:thoroughfare)
       - (vcard:hasAddress|vcard:adr)?/vcard:street-address
       - schema:location/schema:address?|schema:address|locn:address|dbo:address
-      - wdt:P6375|osmkey:addr:street|osmkey:addr:full
-    columns: [street address, street, addr, address 1, address line 1, full address, "addr:street", "addr:full"]
+      - wdt:P6375|osmkey:addr:street|osmkey:addr:housenumber|osmkey:addr:full
+    columns: [street address, street, addr, address 1, address line 1, full address, "addr:street",
+      "addr:housenumber", "addr:full"]
   postcode:
     kind: identifier
     cleaners: [postcode]

@@ -58,7 +58,7 @@ def test_an_update_url_is_not_taken_for_the_store(cli, city, oxigraph):
         (["plain.csv", "-m", "place"], "--base"),
         (["plain.csv", "-m", "place", "--base", "tickets"], "--base"),
         (["plain.csv", "-m", "place", "--base", "http://t.example"], "Give http://t.example/"),
-        (["city.nt", "broken.ttl"], "kgstem link"),
+        (["city.nt", "broken.ttl"], "broken.ttl, line 2"),
         (["127.0.0.1:7878/query"], "starts with http://"),
         (["city.nt", "--publish", "out.ttl", "--graph", "urn:g"], "with -o"),
     ],

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from kgstem import files, outputs, sparql
+from kgstem import files, outputs, sources, sparql
 from kgstem.arguments import checked
 from kgstem.cli.terminal import tell
 from kgstem.errors import KgstemError
@@ -89,8 +89,13 @@ def match_and_deliver(given: list[Any], mapping: str | None, cardinality: str, o
     delivery = Delivery(**{field.name: options.pop(field.name) for field in fields(Delivery) if field.name in options})
     options = checked(options | {"cardinality": cardinality}, TAKEN_BY["link"] | {"cardinality": Cardinality})
     del options["cardinality"]
-    with sparql.job(*given, delivery.publish, delivery.update_url), files.together(written) as pending:
+    with (
+        sparql.job(*sources.flattened(given), delivery.publish, delivery.update_url),
+        files.together(written) as pending,
+    ):
         delivery.check()
+        if options.get("show") and needs_iris(delivery.output):
+            raise KgstemError("--show adds columns to a table. End the name after -o with .csv.")
         need_iris = needs_iris(delivery.output) or delivery.publish is not None
         links = match(given, mapping, cardinality, options, need_iris)
         delivery.deliver(links, pending, options.get("allow_removal", False))

@@ -32,7 +32,8 @@ def output_option(text: str, metavar: str = "FILE") -> Any:
     return Option("-o", "--output", help=text, metavar=metavar)
 
 
-Source = Annotated[str, Argument(help="An RDF file, a folder, a CSV or Parquet table, an endpoint URL or a store.")]
+Source = Annotated[str, Argument(help="An RDF file, a table, a folder, a zip file, an endpoint URL or a store.")]
+Sources = Annotated[list[str], Argument(help="RDF files, tables, folders, zip files, endpoint URLs or stores.")]
 Target = Annotated[str, Argument(help="The second source.")]
 OptionalTarget = Annotated[str | None, Argument(help="The second source, if there are two.")]
 MappingName = Annotated[str | None, mapping_option("place, event or a YAML file. Default: inferred.")]

@@ -1,7 +1,6 @@
 """Fusing the rows of one table."""
 
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -17,9 +16,9 @@ from kgstem.options import ReadOptions
 from kgstem.outputs import guarded
 from kgstem.rdf.terms import text_term
 from kgstem.sources.selection import apply_options
-from kgstem.sources.tables.ids import find_columns, find_id_column, read_ids, without_clashes
-from kgstem.sources.tables.loading import Table, as_text
-from kgstem.sources.tables.records import axes_of, columns_of
+from kgstem.sources.tables.columns import axes_of, columns_of, publisher_columns
+from kgstem.sources.tables.ids import find_id_column, row_ids, under_base
+from kgstem.sources.tables.table import Table, as_text
 
 JOINT = " | "
 MEMBERS_COLUMN, ORIGINS_COLUMN = "same as", "value origins"
@@ -57,21 +56,22 @@ def chosen_before(previous: files.FilePath) -> pl.Series:
 
 
 def fuse_table(
-    opened: sources.OpenSource, mappings: Sequence[Mapping], request: Request, options: ReadOptions
+    opened: sources.Source, mappings: Sequence[Mapping], request: Request, options: ReadOptions
 ) -> FusedTable:
     table, side = opened.table(), apply_options(mappings[-1].source, options)
     id_column = find_id_column(table, side.id_column)
-    skip_invalid = options.get("skip_invalid", False)
-    ids = read_ids(table, id_column, side, skip_invalid, Counter())
+    ids = under_base(row_ids(table, id_column, options.get("skip_invalid", False)).ids, side.base).rename("member")
     names = [name for name in table.frame.columns if name != id_column]
     if not names:
         raise KgstemError(f"{table.name} has only ids, so there is nothing to fuse.")
     for name in sorted({MEMBERS_COLUMN, ORIGINS_COLUMN} & set(names)):
         raise KgstemError(f"{table.name} has a column `{name}`, which fusing adds. Rename it, or fuse the original.")
-    ids = without_clashes(table, ids, names, skip_invalid, Counter()).rename("member")
+    id_column = id_column or ("id (made)" if "id" in names else "id")
+    if len(opened.members) == 2:
+        request = replace(request, links=_between(request.links, ids, [own.label for own in opened.members], side.base))
     cells = {name: _cells(table, name) for name in names}
     publisher = next(
-        (cells[name] for name in find_columns(table, ("publisher",))),
+        (cells[name] for name in publisher_columns(table)),
         pl.repeat(None, len(ids), dtype=pl.String, eager=True),
     )
     members = request.members(ids, pl.DataFrame({"member": ids, "publisher": publisher}).group_by("member").min())
@@ -90,6 +90,17 @@ def fuse_table(
     frame = pl.concat([pl.DataFrame(merged), pl.DataFrame(copied)], how="diagonal").sort(pl.first())
     origins = values.filter("is_fused").select("entity", "column", "value", record="member")
     return FusedTable(members.select("member", "entity").sort("entity", "member"), frame, origins)
+
+
+def _between(links: pl.DataFrame, ids: pl.Series, labels: list[str | None], base: str | None) -> pl.DataFrame:
+    """`link` leaves the ids of its two tables as they are, even those that both have."""
+
+    def known(own: pl.Series, label: str | None) -> pl.Series:
+        start = under_base(pl.Series([f"{label}/"]), base).item()
+        longer = start + own.str.strip_prefix(base or "")
+        return own.zip_with(~longer.is_in(ids.implode()), longer)
+
+    return pl.DataFrame([known(own, label) for own, label in zip(links, labels, strict=True)])
 
 
 def _chosen_values(

@@ -105,14 +105,14 @@ class Draft:
     def _entities(self, side: int, names: PathNames) -> str:
         survey, choice = self.surveys[side], self.choices[side]
         if isinstance(survey, TableSurvey):
-            return f"the rows of {survey.name} (ids from `{survey.id_column}`)"
+            return f"the rows of {survey.name} (ids from {f'`{survey.id_column}`' if survey.id_column else 'content'})"
         classes = [names.iri(iri) for iri in choice.classes if ":" in iri] if choice else []
         return ", ".join(classes[:4]) + ", …" * (len(classes) > 4) or f"every subject of {survey.name}"
 
     def _selection(self, side: int, names: PathNames) -> list[str]:
         survey, choice = self.surveys[side], self.choices[side]
         if isinstance(survey, TableSurvey):
-            return [f"id: {_scalar(survey.id_column)}"]
+            return [f"id: {_scalar(survey.id_column or '')}"]
         if self.built_in and all(own is None or own.family == self.built_in for own in self.choices):
             return []
         classes = [_scalar(names.iri(iri)) for iri in (choice.classes if choice else ()) if ":" in iri]

@@ -8,7 +8,7 @@ import polars as pl
 from kgstem.inference.profiles import PathProfile
 from kgstem.inference.survey import GraphSurvey, SourceSample, Survey
 from kgstem.mapping.paths import parse_path, predicates_of, steps_of, to_sparql
-from kgstem.sources.tables.ids import column_key
+from kgstem.sources.tables.roles import column_key
 
 MAX_FIELDS = 12
 MIN_COVERAGE = 0.2

@@ -9,8 +9,7 @@ from kgstem.inference.survey import GraphSurvey, Survey, TableSurvey
 from kgstem.mapping import Field
 from kgstem.mapping.names import local_name
 from kgstem.mapping.paths import predicates_of
-from kgstem.sources.tables.ids import find_columns
-from kgstem.sources.tables.records import axes_of, columns_of
+from kgstem.sources.tables.columns import axes_of, columns_of, find_columns
 from kgstem.sources.traversal import last_steps
 from kgstem.vocabulary import TYPE
 

@@ -1,28 +1,28 @@
 """A look at a source before there is a mapping: its classes and triples, or its columns."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from kgstem import sources, sparql
-from kgstem.errors import KgstemError
 from kgstem.files import COMPRESSIONS
 from kgstem.mapping import Side
 from kgstem.mapping.names import compact, expand_class
 from kgstem.options import ReadOptions
+from kgstem.sources import implied
 from kgstem.sources.classes import no_entities, resolve_classes
 from kgstem.sources.description import gather
 from kgstem.sources.files.ntriples import TRIPLES
-from kgstem.sources.ontology import load_ontology
+from kgstem.sources.graphs import RdfFiles
+from kgstem.sources.ontology import Ontology, load_ontology
 from kgstem.sources.records import DESCRIPTION_VALUES
 from kgstem.sources.selection import apply_options, listed
-from kgstem.sources.tables.ids import column_key, find_id_column
-from kgstem.sources.tables.loading import Table, as_text
+from kgstem.sources.tables.columns import publisher_columns
+from kgstem.sources.tables.ids import find_id_column
+from kgstem.sources.tables.table import as_text
 from kgstem.vocabulary import PREFIXES, TYPE
 
 DEPTH = 4
@@ -43,30 +43,23 @@ class SourceSample:
 
 
 class TableSurvey:
-    def __init__(self, table: Table, options: ReadOptions) -> None:
-        self.name, self.table, self.options = table.name, table, options
-
-    @cached_property
-    def id_column(self) -> str:
-        """The column that the user names, or one called `id`, or else the first that holds a code for each row."""
-        try:
-            return find_id_column(self.table, self.options.get("id_column"))
-        except KgstemError:
-            rows = self.table.frame.filter(~pl.all_horizontal(pl.all().is_null()))
-            codes = [column.name for column in rows if _holds_codes(column)]
-            if self.options.get("id_column") or not codes:
-                raise
-            return min(codes, key=lambda name: not column_key(name).endswith("id"))
+    def __init__(self, source: sources.Source, options: ReadOptions) -> None:
+        self.name, self.table, self.options = source.name, source.table(), options
+        self.id_column = find_id_column(self.table)
+        if len(source.members) > 1:  # Each has its own.
+            self.table, self.id_column = replace(self.table, frame=self.table.frame.drop("id"), id_column=None), None
 
     def sample(self) -> SourceSample:
+        """Who published a row says nothing of what it is about."""
         frame = self.table.frame
-        rows = frame[as_text(frame[self.id_column]).hash().arg_sort().head(SAMPLE)]
+        ids = as_text(frame[self.id_column]) if self.id_column else frame.hash_rows().cast(pl.String)
+        chosen = ids.hash().arg_sort().head(SAMPLE)
         parts = [DESCRIPTION_VALUES.to_frame()]
-        for column in rows.drop(self.id_column):
+        for column in frame[chosen].drop(filter(None, [self.id_column, *publisher_columns(self.table)])):
             cells = as_text(column).alias("value").to_frame().with_row_index("row")
             cells = cells.explode("value") if cells["value"].dtype == pl.List else cells
             parts.append(cells.select("row", path=pl.lit(column.name), value="value"))
-        return SourceSample(rows[self.id_column], pl.concat(parts).filter(pl.col("value").str.strip_chars() != ""))
+        return SourceSample(ids[chosen], pl.concat(parts).filter(pl.col("value").str.strip_chars() != ""))
 
 
 class GraphSurvey:
@@ -74,11 +67,12 @@ class GraphSurvey:
         self, source: Any, triples: pl.DataFrame, options: ReadOptions, counts: dict[str, int] | None = None
     ) -> None:
         """`counts` is for triples that are a sample of their source."""
-        self.name, self.triples, self.options = sources.describe(source), triples, options
+        self.name, self.options = sources.describe(source), options
         self.prefixes = PREFIXES | {
             p: iri for p, iri in sources.declared_prefixes([source]).items() if p not in PREFIXES
         }
         self.ontology = load_ontology(triples, options)
+        self.triples = triples = _with_implied_classes(triples, self.ontology)
         self.types = (
             triples.filter(pl.col("predicate") == TYPE, ~pl.col("literal"), ~pl.col("object").str.starts_with("_:"))
             .select(entity="subject", iri="object")
@@ -107,10 +101,17 @@ class GraphSurvey:
         return compact(iri, self.prefixes)
 
     def instances(self, classes: Sequence[str]) -> pl.Series:
-        """Those that have IRIs, sorted. With no class, every subject."""
+        """Sorted. With no class, every subject. A blank node on another is a part of it, unless a place or event."""
         wide = list(self.ontology.subclasses(classes))
         found = self.types.filter(pl.col("iri").is_in(wide))["entity"] if classes else self.triples["subject"]
-        return found.filter(~found.str.starts_with("_:")).unique().sort()
+        if (blank := found.str.starts_with("_:")).any() and not (
+            self.options.get("classes") or self._stand_alone(wide)
+        ):
+            found = found.filter(~(blank & found.is_in(self.triples["object"].implode())))
+        return found.unique().sort()
+
+    def _stand_alone(self, classes: Sequence[str]) -> bool:
+        return not self.ontology.subclasses([implied.PLACE, implied.EVENT]).isdisjoint(classes)
 
     def sample(self, classes: Sequence[str]) -> SourceSample:
         everyone = self.instances(classes)
@@ -130,30 +131,34 @@ Survey = TableSurvey | GraphSurvey
 
 
 def survey(source: Any, options: ReadOptions) -> Survey:
+    """Where tables come with RDF, the RDF says what to match."""
     opened = sources.open_source(source, options)
-    if sources.is_table(opened):
-        return TableSurvey(opened.table(), options)
-    if sources.is_store(opened):
-        return _survey_store(opened, options)
-    return GraphSurvey(opened, sources.read_triples(opened, options), options)
+    if opened.is_table:
+        return TableSurvey(opened, options)
+    graphs = [member for member in opened.members if not member.is_table]
+    if all(map(sources.is_store, graphs)):
+        return _survey_store(graphs[0], options)
+    triples = [member.triples(None).select(TRIPLES.names()) for member in graphs if not sources.is_store(member)]
+    return GraphSurvey(opened, pl.concat(triples), options)
 
 
 def glimpse(source: Any, options: ReadOptions) -> GraphSurvey | None:
     """A survey of only the start of a large RDF file, or None for any other source."""
-    path = sources.open_source(source, options).source
-    if not isinstance(path, str | os.PathLike) or not Path(path).is_file() or sources.is_table(path):
+    opened = sources.open_source(source, options)
+    if not isinstance(opened, RdfFiles) or len(opened.pool) > 1 or options.get("from_graphs"):
         return None
-    unpacked = Path(path).stat().st_size * (10 if Path(path).suffix.lower() in COMPRESSIONS else 1)
-    if unpacked < LARGE_BYTES or options.get("from_graphs"):
+    [path] = opened.files()
+    if path.stat().st_size * (10 if path.suffix.lower() in COMPRESSIONS else 1) < LARGE_BYTES:
         return None
-    start = next(sources.OpenSource(path, options, keep=False).stream(None), TRIPLES.to_frame())
-    return GraphSurvey(path, start.select(TRIPLES.names()), options)
+    return GraphSurvey(
+        opened, next(opened.parse(None), TRIPLES.to_frame()).select(TRIPLES.names()).cast(TRIPLES), options
+    )
 
 
-def _survey_store(opened: sources.OpenSource, options: ReadOptions) -> GraphSurvey:
+def _survey_store(opened: sources.Source, options: ReadOptions) -> GraphSurvey:
     from kgstem.sources.stores.reading import class_counts, sample_triples
 
-    store = opened.source if isinstance(opened.source, sparql.Store) else sparql.open_store(opened.source)
+    store = opened.given if isinstance(opened.given, sparql.Store) else sparql.open_store(opened.given)
     counts = class_counts(store, options)
     seen = GraphSurvey(store, TRIPLES.to_frame(), options, counts)
     asked = tuple(map(expand_class, listed(options.get("classes"))))
@@ -166,10 +171,10 @@ def _survey_store(opened: sources.OpenSource, options: ReadOptions) -> GraphSurv
     return seen
 
 
-def _holds_codes(column: pl.Series) -> bool:
-    if column.dtype.is_nested() or column.null_count() or column.n_unique() < len(column):
-        return False
-    text = as_text(column).str.strip_chars().str.strip_suffix(".0")
-    # Words, dates and measurements may be distinct too, but they are evidence.
-    coded = column_key(column.name).endswith(("id", "key", "code", "ref")) or text.str.contains(r"\d").all()
-    return coded and not text.str.contains(r"\s|^-?\d+[.,]\d+$|^\d{4}-\d\d-\d\d").any()
+def _with_implied_classes(triples: pl.DataFrame, ontology: Ontology) -> pl.DataFrame:
+    """Wikidata's and OpenStreetMap's places and events, unless they are a mere setting for other things."""
+    marked, items = (
+        triples.filter(pl.col("predicate").is_in(list(predicates)))["subject"].n_unique()
+        for predicates in (implied.marks([implied.PLACE, implied.EVENT]), [PREFIXES["wdt"] + "P31"])
+    )
+    return implied.with_implied(triples, ontology) if marked and 2 * marked >= items else triples

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from statistics import median_low
 
@@ -28,14 +28,24 @@ class DelimitedTable:
     lines: pl.Series
     """The line of the file on which each row starts."""
     separator: str
+    sample: list[list[str]] = field(default_factory=list)
+    """The first rows, each as long as it was written."""
 
 
 def read_table(path: FilePath) -> DelimitedTable:
+    return under_header(parse_grid(read_text(path), path), path)
+
+
+def under_header(grid: DelimitedTable, path: FilePath) -> DelimitedTable:
     """The rows under the header, which may come after a title. Columns have the header's names, made distinct."""
-    grid, sample = _parse(read_text(path), path)
-    if not sample or grid.frame.is_empty():
+    if grid.frame.is_empty():
         raise KgstemError(f"{path} is empty: expected a header and rows.")
+    sample = grid.sample or [[cell or "" for cell in row] for row in grid.frame.head(SAMPLE_ROWS).rows()]
     start = _find_header(sample[: grid.frame.height])
+    if sum(bool(re.fullmatch(r"-?\d+[.,]\d{3,}", cell.strip())) for cell in sample[start]) > 1:
+        # No header has two coordinates in it.
+        frame = grid.frame.slice(start).rename(lambda place: f"column {int(place) + 1}")
+        return DelimitedTable(frame, grid.lines.slice(start), grid.separator)
     header = grid.frame.row(start)[: len(sample[start])]
     frame, lines = grid.frame.slice(start + 1), grid.lines.slice(start + 1)
     if frame.width > len(header):
@@ -55,11 +65,6 @@ def read_table(path: FilePath) -> DelimitedTable:
     return DelimitedTable(frame.filter(kept.to_series()), lines.filter(kept.to_series()), grid.separator)
 
 
-def parse_grid(text: str, path: FilePath) -> DelimitedTable:
-    """Every row, for files that may have no header. Columns are called 0, 1, 2 and so on."""
-    return _parse(text, path)[0]
-
-
 def defuse(cell: pl.Expr) -> pl.Expr:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     risky = cell.str.contains(f"^{_FORMULA}") & ~cell.str.contains(r"^-[0-9]*[.,]?[0-9]+$")
@@ -71,14 +76,15 @@ def restore(cell: pl.Expr) -> pl.Expr:
     return pl.when(cell.str.contains(f"^'{_FORMULA}")).then(cell.str.slice(1)).otherwise(cell).name.keep()
 
 
-def _parse(text: str, path: FilePath) -> tuple[DelimitedTable, list[list[str]]]:
+def parse_grid(text: str, path: FilePath, separator: str | None = None) -> DelimitedTable:
+    """Every row, for files that may have no header. Columns are called 0, 1, 2 and so on."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        raise KgstemError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.")
+        raise KgstemError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8, or try --encoding utf-16.")
     if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         text = text[hint.end() - 1 :]
-    candidates = hint[1] if hint and hint[1] in SEPARATORS else SEPARATORS
+    candidates = separator or (hint[1] if hint and hint[1] in SEPARATORS else SEPARATORS)
     samples = {separator: _sample(text, separator) for separator in candidates}
     separator = max(samples, key=lambda candidate: _regularity(samples[candidate]))
     if not any(len(row) > 1 for row in samples[separator]):
@@ -87,10 +93,14 @@ def _parse(text: str, path: FilePath) -> tuple[DelimitedTable, list[list[str]]]:
     breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True)) if '"' in text else pl.lit(0)
     spans = pl.repeat(1, pl.len()) + breaks
     lines = frame.select((spans.cum_sum() - spans + 1).cast(pl.UInt32).alias("line")).to_series()
+    return tidy_grid(frame, lines, separator, samples[separator])
+
+
+def tidy_grid(cells: pl.DataFrame, lines: pl.Series, separator: str, sample: list[list[str]]) -> DelimitedTable:
     trimmed = pl.all().str.strip_chars()
-    frame = frame.select(pl.when(trimmed != "").then(trimmed))
-    filled = frame.select(_any_filled(frame.columns)).to_series()
-    return DelimitedTable(frame.filter(filled), lines.filter(filled), separator), samples[separator]
+    cells = cells.select(pl.when(trimmed != "").then(trimmed))
+    filled = cells.select(_any_filled(cells.columns)).to_series()
+    return DelimitedTable(cells.filter(filled), lines.filter(filled), separator, sample)
 
 
 def _unwrap_rows(frame: pl.DataFrame, width: int, separator: str) -> pl.DataFrame:
@@ -105,6 +115,10 @@ def _unwrap_rows(frame: pl.DataFrame, width: int, separator: str) -> pl.DataFram
         return frame
     cells = pl.DataFrame(list(rows.values()), dict.fromkeys(frame.columns[:width], pl.String), orient="row")
     return frame.with_columns(frame[column.name].scatter(list(rows), column) for column in cells)
+
+
+def _escaped(separator: str) -> str:
+    return rf"\x{ord(separator):02x}"
 
 
 def _any_filled(columns: list[str]) -> pl.Expr:
@@ -135,8 +149,8 @@ def _cuts_decimals(row: list[str]) -> bool:
 
 def _cells(text: str, separator: str, width: int, path: FilePath) -> pl.DataFrame:
     """One row per record, blank ones included."""
-    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{separator}]*)'
-    standard = rf"\A(?:{cell}[\n{separator}])*{cell}\z"
+    cell = rf'(?:"(?:[^"]|"")*"|[^"\n{_escaped(separator)}]*)'
+    standard = rf"\A(?:{cell}[\n{_escaped(separator)}])*{cell}\z"
     if '"' not in text or pl.Series([text]).str.contains(standard).item():
         with suppress(pl.exceptions.PolarsError):  # A row is wider than those sampled.
             return _read_standard(text, separator, width, path)
@@ -155,7 +169,7 @@ def _read_standard(text: str, separator: str, width: int, path: FilePath) -> pl.
 
 def _standardise(text: str, separator: str, path: FilePath) -> tuple[str, int]:
     """Rewrite what polars would misread, such as a quote inside an unquoted cell or spaces around a quoted one."""
-    text = re.sub(rf'(?<=[^"\n{separator} ]") +(?=[\n{separator}]|\Z)', "", text)
+    text = re.sub(rf'(?<=[^"\n{_escaped(separator)} ]") +(?=[\n{_escaped(separator)}]|\Z)', "", text)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     output, width, line = io.StringIO(), 1, 1
     writer = csv.writer(output, delimiter=separator, lineterminator="\n")

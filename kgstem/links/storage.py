@@ -4,14 +4,14 @@ import io
 import sys
 from dataclasses import replace
 from os import PathLike
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeGuard
 
 import polars as pl
 
 from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
-from kgstem.links.formats import FORMATS, Format, format_of
+from kgstem.links.formats import FORMATS, Format, format_of, table
 from kgstem.links.model import LINK, LINKS, PAIR, REASONS, Links, conform
 from kgstem.links.relations import strongest
 from kgstem.progress import note
@@ -35,9 +35,11 @@ def as_links(given: LinksLike) -> Links:
         return read_links(given)
     if isinstance(given, pl.DataFrame) and set(PAIR) <= set(given.columns):
         return Links(conform(given, LINKS).drop_nulls(PAIR))
+    if _is_frame(given):
+        return read_links(given)
     links = getattr(given, "links", given)
     if not isinstance(links, Links):
-        raise KgstemError("Links are a file, a link set, or a polars DataFrame with the columns source and target.")
+        raise KgstemError("Links are a file, a link set, or a DataFrame with the columns source and target.")
     return links
 
 
@@ -55,9 +57,10 @@ def needs_iris(path: FilePath | None) -> bool:
 def write_links(links: Links, path: FilePath | None) -> None:
     """Write the whole file or nothing. With no path, print N-Triples, or CSV when the ids are not IRIs."""
     schema = pl.Schema([*LINKS.items(), ("cluster", pl.Int64())]) if "cluster" in links.frame else LINKS
-    links = replace(links, frame=_without_oddities(conform(links.frame, schema)))
+    shown = links.frame.select(table.SHOWN).get_columns()
+    links = replace(links, frame=_without_oddities(conform(links.frame, schema)).with_columns(shown))
     if path is None:
-        sys.stdout.write(_serialise(links, ".nt" if _first_non_iri(links) is None else ".csv").decode())
+        sys.stdout.write(_serialise(links, ".csv" if shown or _first_non_iri(links) else ".nt").decode())
         return
     chosen = _output_format(path)
     if chosen.needs_iris:
@@ -68,7 +71,11 @@ def write_links(links: Links, path: FilePath | None) -> None:
 
 def read_statements(path: FilePath) -> Links:
     """All that a file says of pairs, as STATEMENTS. A file with an unknown ending is taken for a table."""
-    links: Links = (format_of(path) or FORMATS[".csv"]).module.read(path)
+    links: Links
+    if _is_frame(path):
+        links = table.parse(_as_csv(path), "the DataFrame")
+    else:
+        links = (format_of(path) or FORMATS[".csv"]).module.read(path)
     return replace(links, frame=_without_oddities(links.with_predicates()))
 
 
@@ -117,6 +124,15 @@ def require_iris(links: Links, refusal: str) -> None:
             raise KgstemError(f"{refusal}: the predicate {predicate!r} is not an IRI.")
     if (found := _first_non_iri(links)) is not None:
         raise KgstemError(f"{refusal}: the id {found!r} is not an IRI. Match again with --base, or keep it in CSV.")
+
+
+def _is_frame(given: Any) -> TypeGuard[Any]:
+    return hasattr(given, "write_csv") or hasattr(given, "to_csv")
+
+
+def _as_csv(frame: Any) -> str:
+    """So that a frame of polars or pandas may have any of the layouts of a file."""
+    return frame.write_csv() if hasattr(frame, "write_csv") else frame.to_csv(index=False)
 
 
 def _without_oddities(frame: pl.DataFrame) -> pl.DataFrame:

@@ -38,11 +38,19 @@ def parse_points(values: pl.DataFrame) -> pl.DataFrame:
     return points.select(pl.when((lat.abs() <= 90) & (lon.abs() <= 180) & ~placeholder).then(pl.all()))
 
 
+def as_floats(texts: pl.Series) -> pl.Series:
+    """A coordinate may have a decimal comma, and spaces between its thousands."""
+    numbers = texts.cast(pl.Float64, strict=False)
+    if numbers.null_count() == texts.null_count():
+        return numbers
+    plain = texts.str.strip_chars().str.replace_all(r"\s(\d{3})", "$1").str.replace(",", ".")
+    return plain.cast(pl.Float64, strict=False)
+
+
 def _angles(texts: pl.Series, as_pair: str, axis: int) -> pl.Series:
-    angles = texts.cast(pl.Float64, strict=False)
+    angles = as_floats(texts)
     if angles.null_count() == texts.null_count():
         return angles
-    angles = texts.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
 
     def read(text: str) -> float | None:
         point = _geopy_point(as_pair.format(_tidy(text)))

@@ -9,14 +9,13 @@ from kgstem.errors import KgstemError
 from kgstem.fields.entities import Column
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.settings import Settings
-from kgstem.sources.files.rdf_files import rdf_files
 
 Stamps = list[tuple[int, int]]
 """The size of each file of a source, and when it was written."""
 
 
 def file_stamps(source: Path) -> Stamps:
-    found = rdf_files(source) if source.is_dir() else [source] * source.exists()
+    found = [path for path in sorted(source.rglob("*")) if path.is_file()] or [source] * source.is_file()
     return [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, found)]
 
 

@@ -1,8 +1,5 @@
 """Takes stock of what a job read, so that the next run can tell whether its sources have shrunk."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 
@@ -41,7 +38,7 @@ def take_inventory(job: Job, until: pl.Series | None) -> Inventory:
     size = len(job.entities)
     days = pl.repeat(None, size, dtype=pl.Date, eager=True) if until is None else until
     last = pl.when(pl.col("until").null_count() == 0).then(pl.col("until").max()).cast(pl.String)
-    parts: dict[str, str | None] = {name: None for source in job.settings.sources for name in _files(source)}
+    parts: dict[str, str | None] = {name: None for records in job.records for name in records.counts}
 
     table = pl.DataFrame({"publisher": job.publishers(), "until": days})
     publishers = table.group_by("publisher").agg(
@@ -58,13 +55,3 @@ def take_inventory(job: Job, until: pl.Series | None) -> Inventory:
             parts[f"the field {name}"] = table[rows].select(last).item()
     large = publishers.filter(pl.col("share") >= min(0.2, publishers["share"].max() or 0))
     return Inventory(parts, large["start"].cast(pl.Int32).cast(pl.Date).cast(pl.String).max())  # type: ignore[arg-type]
-
-
-def _files(source: object) -> list[str]:
-    from kgstem import sources
-    from kgstem.sources.files.rdf_files import rdf_files
-
-    source = getattr(source, "source", source)
-    if not isinstance(source, str | os.PathLike) or sources.is_store(source) or not Path(source).is_dir():
-        return []
-    return [path.relative_to(source).as_posix() for path in rdf_files(Path(source)) if path.stat().st_size]

@@ -64,6 +64,8 @@ def read_job(settings: Settings) -> Job:
         sides = settings.sides if settings.place_links is None else map(with_place, settings.sides)
         pairs = zip(settings.sources, sides, strict=True)
         read = [sources.read(source, side, settings.options) for source, side in pairs]
+        for source in settings.sources:
+            sources.open_source(source).release()
         if settings.place_links is not None:
             read = share_venues(read, settings.place_links)
     with progress.stage("Normalising"):

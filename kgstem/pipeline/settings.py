@@ -57,9 +57,10 @@ def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, opti
     """The options have been checked one by one, by the verb."""
     options = options.copy()
     _check_model_stands_alone(options)
-    inputs = [*given, mapping, options.get("gold"), options.get("model"), options.get("place_links")]
+    inputs = [*sources.flattened(given), mapping, options.get("gold"), options.get("model"), options.get("place_links")]
     model = SavedModel.read(options["model"]) if "model" in options else None
     gold = read_gold(options["gold"]) if "gold" in options else LABELS.to_frame()
+    given = sources.open_sides(given, options)
     prefixes = sources.declared_prefixes(given)
     predicate = expand(options["predicate"], PREFIXES | prefixes) if "predicate" in options else None
 
@@ -70,7 +71,6 @@ def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, opti
     else:
         from kgstem.inference import infer_mapping
 
-        given = [sources.open_source(source, options) for source in given]
         chosen = infer_mapping(given, options)
 
     if chosen.threshold is not None and options.get("matcher", chosen.matcher) == chosen.matcher and not model:

@@ -6,6 +6,7 @@ import numpy as np
 
 from kgstem.blocking import Candidates
 from kgstem.fields.entities import Entities
+from kgstem.mapping.names import compact
 from kgstem.pipeline.deferred import DeferredColumns
 from kgstem.pipeline.diagnosis import diagnose
 from kgstem.pipeline.run import Run
@@ -26,13 +27,18 @@ def having(entities: Entities) -> dict[str, int]:
 
 def summarise(run: Run) -> list[str]:
     entities, resolution = run.job.entities, run.resolution
-    skipped = sum((Counter(records.skipped) for records in run.job.records), Counter[str]())
+    skipped, made_ids, others = (
+        sum((Counter(getattr(records, name)) for records in run.job.records), Counter[str]())
+        for name in ("skipped", "made_ids", "other_classes")
+    )
     sizes = np.bincount(resolution.cluster)
     lines = {
         "Entities": " and ".join(f"{len(records.ids):,}" for records in run.job.records),
         "With": ", ".join(f"{name} {count:,}" for name, count in having(entities).items()),
         "Unreadable": _listed(entities.unreadable) or "none",
         "Skipped": _listed(skipped),
+        "Not read": _other_classes(others),
+        "Ids": _listed(made_ids),
         "Domain": f"{run.job.recognised.domain.name}, since {run.job.recognised.reason}",
         "Matcher": run.scored.matcher.title,
         "Candidates": f"{len(run.scored.blocked.candidates.pairs):,}",
@@ -44,6 +50,12 @@ def summarise(run: Run) -> list[str]:
         "Check": diagnose(run),
     }
     return [f"{name:<11} {text}" for name, text in lines.items() if text]
+
+
+def _other_classes(counts: Counter[str]) -> str:
+    ranked = sorted(counts, key=lambda iri: (-counts[iri], iri))
+    rest = f", and {len(ranked) - 5:,} more classes" if len(ranked) > 5 else ""
+    return _listed({compact(iri): counts[iri] for iri in ranked[:5]}) + rest
 
 
 def _capped(candidates: Candidates) -> str:

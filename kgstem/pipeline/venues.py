@@ -10,6 +10,7 @@ from kgstem.links.components import components
 from kgstem.mapping import Field, Side
 from kgstem.mapping.paths import Alternatives, options_of, steps_of
 from kgstem.sources import Records
+from kgstem.sources.values import NODE
 
 PLACE = "venue id"
 _SHARED = ("venue", "address", "geo")
@@ -21,7 +22,7 @@ def with_place(side: Side) -> Side:
     venue = side.fields["venue"]
     firsts = tuple(steps_of(option)[0] for option in options_of(venue.path)) if venue.path else ()
     path = Alternatives(firsts) if len(firsts) > 1 else next(iter(firsts), None)
-    place = Field(PLACE, "identifier", path, columns=("place id", "location id", venue.name, *venue.columns))
+    place = Field(PLACE, NODE, path, columns=("place id", "location id", venue.name, *venue.columns))
     return replace(side, fields=side.fields | {PLACE: place})
 
 

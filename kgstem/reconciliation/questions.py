@@ -16,9 +16,9 @@ from kgstem.options import ReadOptions
 from kgstem.reconciliation.messages import Query
 from kgstem.sources import Records
 from kgstem.sources.records import DESCRIPTION_VALUES, GEO_VALUES, VALUES
-from kgstem.sources.tables.ids import column_key
-from kgstem.sources.tables.loading import Table
-from kgstem.sources.tables.records import columns_of
+from kgstem.sources.tables.columns import columns_of
+from kgstem.sources.tables.roles import column_key
+from kgstem.sources.tables.table import Table
 from kgstem.sources.traversal import last_steps
 
 _AMBIGUOUS = {"time": re.compile(r"(?<![\d:])(?<!\d-)\d\d? ?[/. -] ?\d\d? ?[/. -] ?\d"), "number": re.compile("[.,]")}

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from kgstem import progress
-from kgstem.errors import KgstemError
 from kgstem.mapping import Side
 from kgstem.mapping.names import compact, local_name, suggest
 from kgstem.sources.ontology import Ontology
+from kgstem.sources.source import NoEntities
 
 ClassCounts = Callable[[], dict[str, int]]
 """The source's classes and how many instances each has. Called only when needed, since it can be slow."""
@@ -32,26 +32,23 @@ def resolve_classes(side: Side, present: ClassCounts, ontology: Ontology) -> Sid
     return replace(side, classes=tuple(classes))
 
 
-def no_entities(name: str, side: Side, counts: dict[str, int]) -> KgstemError:
+def no_entities(name: str, side: Side, counts: dict[str, int]) -> NoEntities:
     where = " in the selected graphs" if side.graphs else ""
     if not side.classes:
-        return KgstemError(f"{name} has nothing{where} with a value for any field of the mapping.")
+        return NoEntities(f"{name} has nothing{where} with a value for any field of the mapping.")
     wanted = " or ".join(compact(iri, side.prefixes) if ":" in iri else iri for iri in side.classes)
     if not counts:
-        return KgstemError(f"{name} has no entity of class {wanted}{where}, and no classes at all.")
+        return NoEntities(f"{name} has no entity of class {wanted}{where}, and no classes at all.")
     ranked = sorted(counts, key=lambda iri: (-counts[iri], iri))
     lines = [f"  {compact(iri, side.prefixes)} ({counts[iri]:,})" for iri in ranked[:MAX_LISTED]]
     lines += [f"  and {len(ranked) - MAX_LISTED:,} more"] * (len(ranked) > MAX_LISTED)
     advice = suggest(local_name(side.classes[0]), [local_name(iri) for iri in ranked[:1000]])
     heading = f"{name} has no entity of class {wanted}{where}.{advice} Choose from its classes with --class:"
-    return KgstemError("\n".join([heading, *lines]))
+    return NoEntities("\n".join([heading, *lines]))
 
 
-def only_blank_nodes(name: str, count: int) -> KgstemError:
-    return KgstemError(
-        f"All {count:,} entities in {name} are blank nodes, which cannot be linked. "
-        "Give each an IRI (in JSON-LD, an @id)."
-    )
+def only_blank_nodes(name: str, count: int) -> NoEntities:
+    return NoEntities(f"All {count:,} entities in {name} are blank nodes. Read a dump of it.")
 
 
 def _named(iri: str, names: tuple[str, ...]) -> bool:

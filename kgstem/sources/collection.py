@@ -1,6 +1,8 @@
 """One pass over a source's triples, keeping what a side may need."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -9,6 +11,7 @@ from kgstem import progress
 from kgstem.mapping import Side
 from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, predicates_of
 from kgstem.options import ReadOptions
+from kgstem.sources import blank_nodes, implied
 from kgstem.sources.files.ntriples import TRIPLES, copied
 from kgstem.sources.index import Spelled, TripleIndex, node_of
 from kgstem.sources.ontology import AXIOM_PREDICATES, Ontology, given_axioms, is_axiom
@@ -19,8 +22,9 @@ from kgstem.sparql import ledger
 from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS, TYPE
 
 Stream = Callable[[Collection[str] | None], Iterable[pl.DataFrame]]
-"""Gives a source's triples in batches: at least those with these predicates, or all."""
+"""Gives a source's triples in batches: at least those of blank nodes and those with these predicates, or all."""
 _ASIDE = {TYPE, *AXIOM_PREDICATES, *ledger.PREDICATES}
+_IN_LEDGER = pl.col("subject").str.starts_with(ledger.COMPANION)
 _TERMS = ("subject", "predicate", "object")
 
 
@@ -28,62 +32,105 @@ _TERMS = ("subject", "predicate", "object")
 class _Needs:
     predicates: set[str] | None
     spelled: Spelled
+    clues: set[str]
 
 
-@dataclass(frozen=True)
-class _Findings:
-    """What a pass learns that bears on which triples to keep."""
+class Collected:
+    def __init__(self, side: Side, ontology: Ontology, needs: _Needs, share: float) -> None:
+        self.side, self.ontology, self.needs, self.share = side, ontology, needs, share
+        self.index = TripleIndex(needs.spelled, by_graph=bool(side.graphs))
+        self.counts: Counter[str] = Counter()
+        """The triples of each file and selected graph."""
+        self.graphs: set[str] = set()
+        self._blank = TripleIndex(Spelled({None}, {None}), by_graph=bool(side.graphs))
+        self._asides = [TRIPLES.to_frame()]
+        self._clues: list[pl.DataFrame] = []
+        self._classes = pl.Series(list(ontology.subclasses(side.classes)), dtype=pl.String).implode()
+        self._typing = predicates_of(ontology.widen(side).type_path) or ()
 
-    axioms: pl.DataFrame
-    ledger: pl.DataFrame
-    graphs: set[str]
+    def close(self) -> None:
+        self.index.close()
+        self._blank.close()
+
+    def fill(self, stream: Stream) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Returns the axioms that were met, and the records of what kgstem published."""
+        wanted = self.needs.predicates and self.needs.predicates.union(_ASIDE, self.needs.clues)
+        for batch in stream(wanted):
+            if self.side.graphs:
+                self.graphs.update(batch["graph"].drop_nulls().unique())
+            if len(blank := batch.filter(pl.col("subject").str.starts_with("_:"))):
+                # All under one key, with the predicate in the object's text.
+                [(_, edges)] = _by_predicate(blank.with_columns(predicate=pl.lit("")))
+                self._blank.add(
+                    "", edges.with_columns(object=blank["predicate"].cast(pl.String) + " " + blank["object"]), 0
+                )
+            for predicate, triples in _by_predicate(batch):
+                if wanted is None or predicate in wanted:
+                    self._take(predicate, triples)
+        aside = pl.concat(self._asides)
+        return aside.filter(~_IN_LEDGER, ~pl.col("literal")).select(_TERMS), aside.filter(_IN_LEDGER)
+
+    def finish(self) -> None:
+        if self.side.graphs:
+            self.index.graphs = self._blank.graphs = selected_graphs(self.side.graphs, self.graphs)
+        if self._clues:
+            clues = pl.concat(self._clues, how="diagonal")
+            nodes = pl.concat([clues["s"], clues["o"]]).unique()
+            found = implied.implied_triples(clues, self.index.edges([TYPE], "s", nodes), self.ontology)
+            for predicate, triples in _by_predicate(found):
+                self.index.add(predicate, triples, len(triples))
+
+    def blank_ids(self, nodes: pl.Series) -> pl.Series:
+        parts: list[pl.DataFrame] = []
+        seen = nodes.to_frame("node").select(node_of(pl.col("node"))).to_series()
+        frontier = seen
+        while len(frontier) and len(parts) <= blank_nodes.DEPTH:
+            parts.append(self._blank.edges([""], "s", frontier).filter(pl.col("s").is_in(frontier.implode())))
+            frontier = parts[-1].filter(~pl.col("literal"), ~pl.col("o").is_in(seen.implode()))["o"].unique()
+            seen = pl.concat([seen, frontier])
+        text = pl.col("object").str.splitn(" ", 2).struct
+        triples = pl.concat(parts).select("subject", "literal", predicate=text[0], object=text[1])
+        return blank_nodes.blank_ids(triples, nodes)
+
+    def _take(self, predicate: str, triples: pl.DataFrame) -> None:
+        if predicate in _ASIDE and len(aside := triples.filter(is_axiom() | _IN_LEDGER)):
+            aside = aside.cast({"predicate": pl.String})
+            self._asides.append(
+                copied(aside.match_to_schema(TRIPLES, missing_columns="insert", extra_columns="ignore"))
+            )
+        if self.side.graphs:
+            if "graph" not in triples:
+                return
+            triples = triples.filter(pl.any_horizontal(pl.col("graph").str.starts_with(g) for g in self.side.graphs))
+        if predicate in self.needs.clues and len(clues := triples.filter(implied.is_clue())):
+            self._clues.append(copied(clues.cast({"predicate": pl.String})))
+        for origin in {"file", "graph"}.intersection(triples.columns):
+            names = triples.filter(~_IN_LEDGER)[origin].drop_nulls()
+            self.counts.update(dict(names.filter(~names.str.starts_with("_:")).value_counts().rows()))
+        entities = int(triples["object"].is_in(self._classes).sum()) if predicate in self._typing else 0
+        self.index.add(predicate, triples, self.share * entities)
 
 
-def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> tuple[TripleIndex, Ontology]:
+@contextmanager
+def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> Iterator[Collected]:
     """One pass, and a second only if the first finds that it kept the wrong triples."""
     given = pl.concat([TRIPLES.to_frame().select(_TERMS), *given_axioms(options)])
     ontology = Ontology(given)
-    needs = _needs(side, ontology)
-    index, found = _fill(stream, side, ontology, needs, share)
-    if len(found.axioms):
-        ontology = Ontology(pl.concat([given, found.axioms]))
-    graphless = bool(side.graphs) and not found.graphs and not options.get("from_graphs")
-    if graphless:
-        progress.note("The source has no named graphs, so all of it is read, whatever the mapping's `graphs`.")
-        side = replace(side, graphs=())
-    wider = _needs(side, ontology) if len(found.axioms) else needs
-    if graphless or len(found.ledger) or wider != needs:
-        index.close()
-        index, _ = _fill(_unpublished(stream, found.ledger), side, ontology, wider, share)
-    if side.graphs:
-        index.graphs = selected_graphs(side.graphs, found.graphs)
-    return index, ontology
-
-
-def _fill(stream: Stream, side: Side, ontology: Ontology, needs: _Needs, share: float) -> tuple[TripleIndex, _Findings]:
-    index = TripleIndex(needs.spelled, by_graph=bool(side.graphs))
-    classes = pl.Series(list(ontology.subclasses(side.classes)), dtype=pl.String).implode()
-    asides = [TRIPLES.to_frame()]
-    graphs: set[str] = set()
-    in_ledger = pl.col("subject").str.starts_with(ledger.COMPANION)
-    wanted, typing = is_axiom() | in_ledger, predicates_of(ontology.widen(side).type_path) or ()
-    for batch in stream(needs.predicates and needs.predicates.union(AXIOM_PREDICATES, ledger.PREDICATES)):
-        if side.graphs:
-            graphs.update(batch["graph"].drop_nulls().unique())
-        for predicate, triples in _by_predicate(batch):
-            if predicate in _ASIDE and len(aside := triples.filter(wanted)):
-                aside = aside.cast({"predicate": pl.String})
-                asides.append(copied(aside.match_to_schema(TRIPLES, missing_columns="insert", extra_columns="ignore")))
-            if side.graphs:
-                if "graph" not in triples:
-                    continue
-                triples = triples.filter(pl.any_horizontal(pl.col("graph").str.starts_with(g) for g in side.graphs))
-            entities = int(triples["object"].is_in(classes).sum()) if predicate in typing else 0
-            index.add(predicate, triples, share * entities)
-    aside = pl.concat(asides)
-    return index, _Findings(
-        aside.filter(~in_ledger, ~pl.col("literal")).select(_TERMS), aside.filter(in_ledger), graphs
-    )
+    with ExitStack() as spilled:
+        found = spilled.enter_context(closing(Collected(side, ontology, _needs(side, ontology), share)))
+        axioms, published = found.fill(stream)
+        found.ontology = ontology = Ontology(pl.concat([given, axioms])) if len(axioms) else ontology
+        graphless = bool(side.graphs) and not found.graphs and not options.get("from_graphs")
+        if graphless:
+            progress.note("The source has no named graphs, so all of it is read, whatever the mapping's `graphs`.")
+            side = replace(side, graphs=())
+        wider = _needs(side, ontology) if len(axioms) else found.needs
+        if graphless or len(published) or wider != found.needs:
+            spilled.close()
+            found = spilled.enter_context(closing(Collected(side, ontology, wider, share)))
+            found.fill(_unpublished(stream, published))
+        found.finish()
+        yield found
 
 
 def _by_predicate(batch: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -103,14 +150,15 @@ def _unpublished(stream: Stream, records: pl.DataFrame) -> Stream:
 
 def _needs(side: Side, ontology: Ontology) -> _Needs:
     side = ontology.widen(side)
+    clues = implied.predicates([implied.PLACE] if any(":" not in name for name in side.classes) else side.classes)
     if any(field.kind == "description" for field in side.fields.values()):
-        return _Needs(None, Spelled({None}, {None}))
+        return _Needs(None, Spelled({None}, {None}), clues)
     keys = [ontology.property_path(iri) for iri in ontology.unique_properties]
     paths = [*field_paths(side), *_paths_to_iris(side), *keys]
     ends = set().union(*map(last_steps, [*_paths_to_iris(side), *keys]))
     spelled = Spelled({p for p, backwards in ends if backwards}, {p for p, backwards in ends if not backwards})
     used = [predicates_of(path) for path in paths]
-    return _Needs(None if None in used else {TYPE}.union(*filter(None, used)), spelled)
+    return _Needs(None if None in used else {TYPE}.union(*filter(None, used)), spelled, clues)
 
 
 def field_paths(side: Side) -> list[PropertyPath]:

@@ -1,24 +1,27 @@
 """From triples to Records."""
 
+import functools
 from collections import Counter
-from contextlib import closing
+from dataclasses import replace
 
 import polars as pl
 
 from kgstem.mapping import Field, Side
-from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, any_of, options_of
+from kgstem.mapping.paths import Inverse, PropertyPath, any_of, predicates_of
 from kgstem.options import ReadOptions
 from kgstem.sources import description
-from kgstem.sources.classes import ClassCounts, no_entities, only_blank_nodes, resolve_classes
-from kgstem.sources.collection import Stream, collect, field_paths
+from kgstem.sources.blank_nodes import renamed
+from kgstem.sources.classes import ClassCounts, no_entities, resolve_classes
+from kgstem.sources.collection import Collected, Stream, collect, field_paths
+from kgstem.sources.content_ids import COPIES, FROM_CONTENT, venue_ids
 from kgstem.sources.index import EDGES, TripleIndex, among, node_of
-from kgstem.sources.ontology import Ontology, twins
+from kgstem.sources.ontology import twins
 from kgstem.sources.points import pair_coordinates, point_paths
-from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
-from kgstem.sources.selection import Part, in_part
+from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records, in_part
+from kgstem.sources.source import Part
 from kgstem.sources.traversal import Traversal, last_steps
-from kgstem.sources.values import IRI_KINDS, distinct, geo_values, has_text, sorted_order
-from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS
+from kgstem.sources.values import IRI_KINDS, NODE, distinct, geo_values, has_text, sorted_order, with_house_numbers
+from kgstem.vocabulary import DIFFERENT_FROM, MINTED, SAME_AS, TYPE
 
 _IS_IRI = ~pl.col("literal") & ~pl.col("value").str.starts_with("_:")
 
@@ -38,17 +41,19 @@ def records_from_stream(
     part: Part | None = None,
     present: ClassCounts | None = None,
 ) -> Records:
-    index, ontology = collect(stream, side, options, 1 / part[1] if part else 1)
-    with closing(index):
-        counts = present or (lambda: _class_counts(index, ontology.widen(side)))
-        side = resolve_classes(side, counts, ontology)
-        wide = ontology.widen(side)
+    with collect(stream, side, options, 1 / part[1] if part else 1) as collected:
+        index, ontology = collected.index, collected.ontology
+        counts = present or functools.cache(lambda: _class_counts(index, ontology.widen(side)))
+        resolved = resolve_classes(side, counts, ontology)
+        wide = ontology.widen(resolved)
         found = _instances(index, wide, part)
         if found.is_empty():
-            raise no_entities(name, side, counts())
-        if not found.select(_IS_IRI.any()).item():
-            raise only_blank_nodes(name, len(found))
-        return _Extraction(index, ontology, side, found, part).records()
+            raise no_entities(name, resolved, counts())
+        records = _Extraction(collected, resolved, found, part).records()
+        if part and part[0]:
+            return records
+        others = {} if present or not side.classes else _other_classes(index, found)
+        return replace(records, counts=dict(collected.counts), other_classes={} if part else others)
 
 
 def _start(texts: pl.Series) -> pl.DataFrame:
@@ -68,8 +73,9 @@ def _first_edges(index: TripleIndex, path: PropertyPath) -> pl.LazyFrame:
 
 
 def _instances(index: TripleIndex, side: Side, part: Part | None) -> pl.DataFrame:
-    typing = [option.iri if isinstance(option, Predicate) else "" for option in options_of(side.type_path)]
-    if part and side.classes and all(typing) and all(field.kind != "description" for field in side.fields.values()):
+    typing = index.predicates & (predicates_of(side.type_path) or index.predicates)
+    direct = typing == {TYPE} and (TYPE, False) in last_steps(side.type_path)
+    if part and side.classes and direct and all(field.kind != "description" for field in side.fields.values()):
         # Other parts' ids are never gathered, except one, to tell an empty part from an empty class.
         classes = _start(pl.Series(side.classes))["node"]
         typed = among(index.scan(typing), "o", classes).select(node="s", value="subject")
@@ -83,6 +89,9 @@ def _instances(index: TripleIndex, side: Side, part: Part | None) -> pl.DataFram
         found = _first_edges(index, any_of(paths)).collect()
     else:
         found = index.scan(index.predicates).select(node="s", value="subject").collect()
+        # A blank node that something points to is a part of that.
+        held = index.scan(index.predicates).filter(pl.col("object").str.starts_with("_:")).select(node="o")
+        found = found.join(held.collect(), "node", "anti")
     return found.unique("node").select("node", "value", literal=pl.repeat(False, pl.len()))
 
 
@@ -91,39 +100,55 @@ def _class_counts(index: TripleIndex, side: Side) -> dict[str, int]:
     return dict(classes.group_by("value").len().collect(engine="streaming").rows())
 
 
+def _other_classes(index: TripleIndex, found: pl.DataFrame) -> dict[str, int]:
+    types = (
+        index.scan([TYPE])
+        .join(found.lazy().select(s="node"), "s", "anti")
+        .filter(~pl.col("object").str.starts_with("_:"))
+    )
+    return dict(types.group_by("object").agg(pl.col("s").n_unique()).collect(engine="streaming").rows())
+
+
 class _Extraction:
-    def __init__(
-        self, index: TripleIndex, ontology: Ontology, side: Side, found: pl.DataFrame, part: Part | None
-    ) -> None:
-        self.asked = [spelling for iri in side.classes for spelling in twins(iri)]
-        side = ontology.widen(side)
-        self.index, self.ontology, self.side = index, ontology, side
+    def __init__(self, collected: Collected, side: Side, found: pl.DataFrame, part: Part | None) -> None:
+        self.collected, self.index, self.ontology = collected, collected.index, collected.ontology
+        self.asked = _start(pl.Series([twin for iri in side.classes for twin in twins(iri)], dtype=pl.String))["node"]
+        self.side = side = self.ontology.widen(side)
+        self.skipped: Counter[str] = Counter()
         for path, accepted in side.where:
-            reached = Traversal(index, _start(found["value"])).follow(path)
+            reached = Traversal(self.index, _start(found["value"])).follow(path)
             found = found[reached.filter(pl.col("value").is_in(accepted))["row"].unique()]
-        named = found.filter(_IS_IRI)["value"].alias("id")
-        blank = _start(found.filter(~_IS_IRI)["value"])
+        named, blank = found.filter(_IS_IRI)["value"], found.filter(~_IS_IRI)["value"]
         if not side.classes and (paths := field_paths(side)):  # An address node is not an entity.
-            blank = Traversal(index, blank).follow(paths[0])
-        self.skipped = Counter({"blank-node entities": 0 if part and part[0] else blank["row"].n_unique()})
-        self.all_ids = named
+            blank = blank[Traversal(self.index, _start(blank)).follow(paths[0])["row"].unique()]
+        self.blank, self.blank_ids = blank, collected.blank_ids(blank) if len(blank) else blank
+        self.all_ids = named = (pl.concat([named, self.blank_ids]).unique() if len(blank) else named).alias("id")
         named = named.filter(in_part(named, part)) if part else named
         self.ids = named[sorted_order(named)]
-        self.traversal = Traversal(index, _start(self.ids))
+        start = _start(self.ids)
+        self.own_nodes, self.copies = start["node"], 0
+        if len(blank):  # Every copy is a node of its entity's row.
+            copies = _start(blank).drop("row").with_columns(id=self.blank_ids)
+            copies = copies.join(start.select("row", id="value"), "id").select(start.columns)
+            start, self.copies = pl.concat([start, copies]), len(copies) - copies["row"].n_unique()
+        self.traversal = Traversal(self.index, start)
 
     def records(self) -> Records:
         values = {name: distinct(self.values(field), field, self.ids) for name, field in self.side.fields.items()}
         same_as, different_from = self.statements_of_identity()
+        origins = self.origins()
         records = Records(
             self.ids,
             values,
-            publishers=self.publishers(),
+            publishers=self.publishers(origins),
+            origins=origins.select("row", value="file").drop_nulls().unique(),
             types=self.types(),
             disjoint_classes=self.ontology.disjoint,
             same_as=same_as,
             different_from=different_from,
             unique_keys=self.unique_keys(),
             skipped=dict(+self.skipped),
+            made_ids=dict(+Counter({FROM_CONTENT: int(self.ids.str.starts_with(MINTED).sum()), COPIES: self.copies})),
         )
         return records if self.side.classes else records.only(pl.concat(table["row"] for table in values.values()))
 
@@ -132,15 +157,23 @@ class _Extraction:
             return self.description(field)
         if field.kind == "geo":
             return geo_values(self.points(field), self.texts(field.path, pl.col("value").str.starts_with("geo:")))
+        if field.kind == NODE:
+            return self.nodes(field.path)
         # The class that was asked for says nothing of an entity, and its subclasses do.
-        telling = self.is_foreign_iri() & ~pl.col("node").is_in(
-            _start(pl.Series(self.asked, dtype=pl.String))["node"].implode()
-        )
-        return self.texts(field.path, telling if field.kind in IRI_KINDS else None)
+        telling = self.is_foreign_iri() & ~pl.col("node").is_in(self.asked.implode())
+        values = self.texts(field.path, telling if field.kind in IRI_KINDS else None)
+        return with_house_numbers(values) if field.kind == "address" else values
+
+    def nodes(self, path: PropertyPath | None) -> pl.DataFrame:
+        reached = self.traversal.follow(path) if path else self.traversal.start.clear()
+        texts, blank = reached.filter("literal"), reached.filter(~_IS_IRI, ~pl.col("literal"))
+        made = [texts.with_columns(venue_ids(texts["value"]))]
+        made += [blank.with_columns(self.collected.blank_ids(blank["value"]))] if len(blank) else []
+        return pl.concat([texts, reached.filter(_IS_IRI), *made]).select("row", "value")
 
     def is_foreign_iri(self) -> pl.Expr:
         """An entity's own IRI is never evidence."""
-        return _IS_IRI & (pl.col("node") != pl.lit(self.traversal.start["node"]).gather(pl.col("row")))
+        return _IS_IRI & (pl.col("node") != pl.lit(self.own_nodes).gather(pl.col("row")))
 
     def texts(self, path: PropertyPath | None, iris: pl.Expr | None, start: Traversal | None = None) -> pl.DataFrame:
         if path is None:
@@ -163,22 +196,25 @@ class _Extraction:
 
     def description(self, field: Field) -> pl.DataFrame:
         triples = self.index.scan(self.index.predicates).select("subject", "predicate", "object", "literal").collect()
+        triples = renamed(triples, self.blank, self.blank_ids)
         # What is a hub, or another entity, does not depend on the part that is being read.
         everyone = Records(self.all_ids.sort(), {})
         everyone.values[field.name] = description.gather(triples, everyone.ids, field.depth)
         return everyone.only(everyone.ids.is_in(self.ids.implode()).arg_true()).values[field.name]
 
-    def publishers(self) -> pl.DataFrame:
-        tables = [self.texts(self.side.publisher, _IS_IRI)]
-        typing = (
-            self.side.type_path if self.side.classes or not field_paths(self.side) else any_of(field_paths(self.side))
-        )
-        origins = _first_edges(self.index, typing).select("node", value=pl.coalesce("graph", "file"))
-        origins = origins.filter(~pl.col("value").str.starts_with("_:"))
-        origins = among(origins, "node", self.traversal.start["node"])
-        unstated = self.traversal.start.select("row", "node").join(tables[0], on="row", how="anti")
-        tables.append(unstated.join(origins.collect(engine="streaming"), on="node").select("row", "value"))
-        return pl.concat(tables).group_by("row").agg(pl.col("value").min())
+    def origins(self) -> pl.DataFrame:
+        """The `graph` and `file` in which each `row` gets its class."""
+        side, start = self.side, self.traversal.start
+        typing = side.type_path if side.classes or not field_paths(side) else any_of(field_paths(side))
+        graph = pl.when(~pl.col("graph").str.starts_with("_:")).then("graph")
+        origins = _first_edges(self.index, typing).select("node", graph, "file")
+        origins = among(origins.filter(pl.coalesce("graph", "file").is_not_null()), "node", start["node"])
+        return start.select("row", "node").join(origins.collect(engine="streaming"), on="node")
+
+    def publishers(self, origins: pl.DataFrame) -> pl.DataFrame:
+        stated = self.texts(self.side.publisher, _IS_IRI)
+        unstated = origins.join(stated, on="row", how="anti").select("row", value=pl.coalesce("graph", "file"))
+        return pl.concat([stated, unstated]).group_by("row").agg(pl.col("value").min())
 
     def types(self) -> pl.DataFrame:
         disjoint = self.ontology.disjoint
@@ -212,4 +248,5 @@ class _Extraction:
             if len(nodes) == known:
                 break
         different = touching(DIFFERENT_FROM, nodes)
+        same, different = (renamed(edges, self.blank, self.blank_ids) for edges in (same, different))
         return same.select(a="subject", b="object").unique(), different.select(a="subject", b="object").unique()

@@ -10,14 +10,18 @@ from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.mapping import Side
 from kgstem.mapping.paths import to_sparql
+from kgstem.options import ReadOptions
 from kgstem.sources.records import DESCRIPTION_VALUES, GEO_VALUES, IRI_PAIRS, VALUES, Records
-from kgstem.sources.tables.loading import from_parquet, is_parquet
+from kgstem.sources.source import File, Part, Source
+from kgstem.sources.tables.parquet import from_parquet
 
 VERSION = 2
 _LATER_FIELDS = {"town", "country", "class", "authority", "url", "performer", "description"}
 _KEY = "kgstem.extract"
 _TABLES = {
     "publishers": VALUES,
+    "origins": VALUES,
+    "lines": VALUES,
     "types": VALUES,
     "unique_keys": DESCRIPTION_VALUES,
     "disjoint_classes": IRI_PAIRS,
@@ -27,7 +31,7 @@ _TABLES = {
 
 
 def check_extract_path(path: files.FilePath, source: object) -> None:
-    if not is_parquet(Path(path)):
+    if Path(path).suffix.lower() not in (".parquet", ".pq"):
         raise KgstemError(f"Cannot write {path}: an extract's name ends in .parquet.")
     if isinstance(source, str | Path) and Path(source).resolve() == Path(path).resolve():
         raise KgstemError(f"Cannot write {path}: it is the source. Give -o another name.")
@@ -43,6 +47,7 @@ def write_extract(records: Records, side: Side, mapping_text: str, path: files.F
         "kinds": {name: field.kind for name, field in side.fields.items()},
         "where": _conditions(side),
         "skipped": records.skipped,
+        "counts": records.counts,
         "mapping": mapping_text,
     }
     with files.writing(path) as stream:
@@ -52,9 +57,9 @@ def write_extract(records: Records, side: Side, mapping_text: str, path: files.F
             raise OSError(str(error)) from error
 
 
-def read_header(path: Path) -> dict[str, Any] | None:
+def read_header(path: File) -> dict[str, Any] | None:
     """What an extract says of itself, or None for any other file."""
-    text = from_parquet(pl.read_parquet_metadata, path).get(_KEY) if is_parquet(path) else None
+    text = from_parquet(pl.read_parquet_metadata, path).get(_KEY)
     header = json.loads(text) if text else None
     if header and header["version"] > VERSION:
         raise KgstemError(
@@ -63,7 +68,21 @@ def read_header(path: Path) -> dict[str, Any] | None:
     return header
 
 
-def read_extract(path: Path, header: dict[str, Any], side: Side) -> Records:
+class Extract(Source):
+    is_table = True
+
+    def __init__(self, file: File, header: dict[str, Any], options: ReadOptions) -> None:
+        super().__init__(file.path, file.name, options)
+        self.file, self.header, self.mapping = file, header, header["mapping"]
+
+    def records(self, side: Side, part: Part | None) -> Records:
+        return _read_extract(self.file, self.header, side).part(part)
+
+    def files(self) -> list[Path]:
+        return [self.file.path]
+
+
+def _read_extract(path: File, header: dict[str, Any], side: Side) -> Records:
     kinds = header["kinds"]
     # An extract of version 1 has no values for the fields that the built-in mappings have gained since.
     absent = _LATER_FIELDS - kinds.keys() if header["version"] == 1 else set()
@@ -84,11 +103,13 @@ def read_extract(path: Path, header: dict[str, Any], side: Side) -> Records:
         return tables[name,].select(schema.names()) if (name,) in tables else schema.to_frame()
 
     schemas = {"geo": GEO_VALUES, "description": DESCRIPTION_VALUES}
+    others: dict[str, Any] = {name: table(f"@{name}", schema) for name, schema in _TABLES.items()}
     return Records(
         table("@id", VALUES)["value"].alias("id"),
         {name: table(name, schemas.get(field.kind, VALUES)) for name, field in side.fields.items()},
         skipped=header["skipped"],
-        **{name: table(f"@{name}", schema) for name, schema in _TABLES.items()},
+        counts=header.get("counts", {}),
+        **others,
     )
 
 

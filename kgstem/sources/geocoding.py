@@ -27,7 +27,7 @@ _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
 def geocode(records: Records, side: Side, url: str) -> Records:
-    """Only an entity's address and postcode are sent, each distinct one once, and replies are kept on disk."""
+    """Only an entity's address, postcode, town and country are sent, each distinct address once."""
     geo, address = (next((f.name for f in side.fields.values() if f.kind == k), None) for k in ("geo", "address"))
     if not geo or not address:
         raise KgstemError("--geocoder needs a mapping with a field of kind geo and one of kind address.")
@@ -35,17 +35,19 @@ def geocode(records: Records, side: Side, url: str) -> Records:
         raise KgstemError("--geocoder takes the plain URL of a Nominatim service, such as http://localhost:8080.")
     located = records.values[geo]["row"].filter(parse_points(records.values[geo])["lat"].is_not_null())
     queries = _longest(records.values[address].filter(~pl.col("row").is_in(located.implode())))
-    for postcode in [field.name for field in side.fields.values() if "postcode" in field.cleaners][:1]:
-        queries = queries.join(_longest(records.values[postcode]), on="row", how="left", suffix="_postcode")
-        queries = queries.select(
-            "row", value=pl.concat_str("value", "value_postcode", separator=", ", ignore_nulls=True)
-        )
+    towns = [name for name in ("town", "country") if name in side.fields]
+    for name in [*[field.name for field in side.fields.values() if "postcode" in field.cleaners][:1], *towns]:
+        queries = queries.join(_longest(records.values[name]), on="row", how="left", suffix="_more")
+        queries = queries.select("row", value=pl.concat_str("value", "value_more", separator=", ", ignore_nulls=True))
     try:
         found = _look_up(queries["value"].unique().sort().to_list(), url)
     except (sqlite3.Error, OSError) as error:
         raise KgstemError(f"Cannot use the geocoding cache {_cache_path(url)}: {error}") from error
     points = queries.join(found, on="value").drop_nulls().with_columns(value=None).select(GEO_VALUES.names())
-    progress.note(f"Geocoded {len(points):,} of {len(queries):,} entities that have an address and no coordinates.")
+    progress.note(
+        f"Geocoded {len(points):,} of {len(queries):,} entities that have an address and no coordinates. "
+        "Nominatim's data is © OpenStreetMap contributors, under the ODbL: credit them in what you publish."
+    )
     return replace(records, values=records.values | {geo: pl.concat([records.values[geo], points.cast(GEO_VALUES)])})
 
 

@@ -2,10 +2,9 @@
 
 import functools
 import io
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -13,8 +12,8 @@ import polars as pl
 from kgstem.mapping import Side
 from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, any_of, substitute
 from kgstem.options import ReadOptions
-from kgstem.sources.files.rdf_files import stream_files
 from kgstem.sources.records import IRI_PAIRS
+from kgstem.sources.schema_org import schema_org_subclasses
 from kgstem.sources.selection import listed
 from kgstem.vocabulary import PREFIXES, TYPE
 
@@ -26,6 +25,12 @@ _TWIN_NAMESPACES = (
     ("http://www.geonames.org/ontology#", "https://www.geonames.org/ontology#"),
     (OSM_KEY, "https://wiki.openstreetmap.org/wiki/Key:"),
 )
+LANGUAGES = (
+    "af am ar az be bg bn br bs ca co cs cy da de el en eo es et eu fa fi fr fy ga gd gl gu ha he hi hr hu hy id is it "
+    "ja jv ka kk km kn ko ku ky la lb lo lt lv mi mk ml mn mr ms mt my nb ne nl nn no oc pa pl ps pt rm ro ru sc se si "
+    "sk sl so sq sr sv sw ta te tg th tk tl tr tt uk ur uz vi yi zh zu ja-Latn ko-Latn sr-Latn zh-Hans zh-Hant"
+).split()
+"""Those in which OpenStreetMap's `name:*` counts as a `name` in RDF, where each is a property of its own."""
 _SUBCLASS, _SUBPROPERTY = _RDFS + "subClassOf", _RDFS + "subPropertyOf"
 _SAME_CLASS, _SAME_PROPERTY = _OWL + "equivalentClass", _OWL + "equivalentProperty"
 _DISJOINT, _MEMBERS, _INVERSE = _OWL + "disjointWith", _OWL + "members", _OWL + "inverseOf"
@@ -58,18 +63,25 @@ def load_ontology(axioms: pl.DataFrame, options: ReadOptions) -> "Ontology":
 
 
 def given_axioms(options: ReadOptions) -> list[pl.DataFrame]:
-    return [
-        batch.filter(is_axiom(), ~pl.col("literal")).select(_COLUMNS).cast(pl.String)
-        for path in listed(options.get("ontologies"))
-        for batch in stream_files(Path(path), options, (*AXIOM_PREDICATES, TYPE), Counter())
-    ]
+    from kgstem.sources.formats import open_source
+
+    unselected = options | {"from_graphs": (), "encoding": "", "by_source": {}}
+    given = (open_source(path, unselected) for path in listed(options.get("ontologies")))
+    found = (source.triples((*AXIOM_PREDICATES, TYPE)) for source in given)
+    return [triples.filter(is_axiom(), ~pl.col("literal")).select(_COLUMNS) for triples in found]
 
 
 class Ontology:
     def __init__(self, axioms: pl.DataFrame) -> None:
         self.axioms = _relevant(axioms)
-        self._world = _load_world(self.axioms) if len(self.axioms) else None
-        self._terms = {*self.axioms["subject"], *self.axioms["object"]}
+        # Classes come in tens of thousands, too many to ask owlready2 about one by one.
+        self._narrower: dict[str, list[str]] = defaultdict(list)
+        for below, relation, above in self.axioms.filter(pl.col("predicate").is_in([_SUBCLASS, _SAME_CLASS])).rows():
+            self._narrower[above].append(below)
+            self._narrower[below] += [above] * (relation == _SAME_CLASS)
+        properties = self.axioms.filter(pl.col("predicate").is_in([_SUBPROPERTY, _SAME_PROPERTY, _INVERSE]))
+        self._world = _load_world(properties) if len(properties) else None
+        self._terms = {*properties["subject"], *properties["object"]}
         self._queries: dict[str, Any] = {}
         self.property_path = functools.cache(self._property_path)
         unique = self.axioms.filter(predicate=TYPE, object=_UNIQUE)["subject"]
@@ -97,29 +109,31 @@ class Ontology:
 
     def subclasses(self, classes: Iterable[str]) -> set[str]:
         """The classes, their equivalents and all below them, in every spelling."""
-        found: set[str] = set()
-        new = {twins(iri)[0] for iri in classes}
-        while new:
+        found = {twins(iri)[0] for iri in classes}
+        waiting = list(found)
+        while waiting:
+            iri = waiting.pop()
+            new = {*self._narrower.get(iri, ()), *schema_org_subclasses().get(iri, ())} - found
             found |= new
-            below = set().union(*(self._below(iri, _SUBCLASS, _SAME_CLASS) for iri in new))
-            new = below.union(*(schema_org_subclasses().get(iri, ()) for iri in new)) - found
+            waiting += new
         return {twin for iri in found for twin in twins(iri)}
 
     def _property_path(self, iri: str) -> PropertyPath:
         """The property, its equivalents, all below them, and the inverses of those, read backwards."""
-        forward = {twins(iri)[0]} | self._below(twins(iri)[0], _SUBPROPERTY, _SAME_PROPERTY)
+        forward = {twins(iri)[0]} | self._below(twins(iri)[0])
+        if OSM_KEY + "name" in forward:
+            forward |= {f"{OSM_KEY}name:{language}" for language in LANGUAGES}
         inverses = set().union(*(self._related(known, f"(<{_INVERSE}>|^<{_INVERSE}>)") for known in forward))
-        backward = inverses.union(*(self._below(known, _SUBPROPERTY, _SAME_PROPERTY) for known in inverses))
+        backward = inverses.union(*(self._below(known) for known in inverses))
         paths: list[PropertyPath] = [Predicate(twin) for known in sorted(forward) for twin in twins(known)]
         return any_of(paths + [Inverse(Predicate(twin)) for known in sorted(backward) for twin in twins(known)])
 
     def class_names(self) -> set[str]:
         """Classes that may have instances only through their subclasses."""
-        stated = self.axioms.filter(pl.col("predicate").is_in([_SUBCLASS, _SAME_CLASS]))
-        return {*stated["subject"], *stated["object"], *schema_org_subclasses()}
+        return {*self._narrower, *schema_org_subclasses()}
 
-    def _below(self, iri: str, narrower: str, same: str) -> set[str]:
-        return self._related(iri, f"(<{narrower}>|<{same}>|^<{same}>)*")
+    def _below(self, iri: str) -> set[str]:
+        return self._related(iri, f"(<{_SUBPROPERTY}>|<{_SAME_PROPERTY}>|^<{_SAME_PROPERTY}>)*")
 
     def _related(self, iri: str, path: str) -> set[str]:
         # Asked as text: owlready2's Python classes cannot hold the cycles that real hierarchies have.
@@ -150,13 +164,6 @@ class _Term:
         self.storid = storid
 
 
-@functools.cache
-def schema_org_subclasses() -> dict[str, list[str]]:
-    lines = Path(__file__).with_name("schema_org.txt").read_text("utf-8").splitlines()
-    families = ([_SCHEMA + name for name in line.split()] for line in lines if not line.startswith("#"))
-    return {parent: children for parent, *children in families}
-
-
 def _relevant(axioms: pl.DataFrame) -> pl.DataFrame:
     """Without ordinary lists and restrictions, and with one spelling of each term."""
     predicate = pl.col("predicate")
@@ -166,16 +173,13 @@ def _relevant(axioms: pl.DataFrame) -> pl.DataFrame:
     axioms = axioms.filter(named | predicate.is_in([_FIRST, _REST, _MEMBERS, TYPE]))
     for usual, *others in _TWIN_NAMESPACES:
         axioms = axioms.with_columns(pl.col("subject", "object").str.replace_many(others, [usual] * len(others)))
-    return axioms.unique()
+    return axioms.select(_COLUMNS).unique()
 
 
-def _load_world(axioms: pl.DataFrame) -> Any:
+def _load_world(hierarchy: pl.DataFrame) -> Any:
     """Only the hierarchy goes in, so owlready2 never sees an `owl:imports` to fetch."""
     import owlready2
 
-    hierarchy = axioms.filter(
-        pl.col("predicate").is_in([_SUBCLASS, _SUBPROPERTY, _SAME_CLASS, _SAME_PROPERTY, _INVERSE])
-    )
     text = "".join(f"<{subject}> <{predicate}> <{value}> .\n" for subject, predicate, value in hierarchy.rows())
     world = owlready2.World()
     world.get_ontology("urn:kgstem:axioms#").load(fileobj=io.BytesIO(text.encode()), format="ntriples", only_local=True)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -15,10 +15,6 @@ from kgstem.mapping.names import expand, expand_class
 from kgstem.options import ReadOptions
 from kgstem.parsing.coordinates import parse_points
 from kgstem.sources.records import Records
-
-_Ids = TypeVar("_Ids", pl.Series, pl.Expr)
-Part = tuple[int, int]
-"""The k-th of n disjoint parts of the entities, counted from 0."""
 
 
 def listed(option: Any) -> list[Any]:
@@ -47,7 +43,6 @@ def apply_options(side: Side, options: ReadOptions) -> Side:
         classes=tuple(expand_class(name, side.prefixes) for name in listed(options.get("classes"))) or side.classes,
         graphs=wanted_graphs(options) or side.graphs,
         bbox=parse_bbox(options["bbox"]) if options.get("bbox") else side.bbox,
-        id_column=options.get("id_column") or side.id_column,
         base=_base(options["base"], side) if options.get("base") else side.base,
     )
     if side.bbox and not any(field.kind == "geo" for field in side.fields.values()):
@@ -66,10 +61,6 @@ def selected_graphs(wanted: Sequence[str], present: Collection[str]) -> list[str
             raise KgstemError(f"--from-graph {name} matches no graph of the source. {graphs}")
         selected.update(matching)
     return sorted(selected)
-
-
-def in_part(ids: _Ids, part: Part) -> _Ids:
-    return ids.hash(seed=0) % part[1] == part[0]
 
 
 def within_bbox(records: Records, side: Side) -> Records:

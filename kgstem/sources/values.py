@@ -8,7 +8,9 @@ from kgstem.mapping import Field
 from kgstem.sources.limits import MAX_LINKS, MAX_VALUES
 from kgstem.sources.records import GEO_VALUES
 
-IRI_KINDS = ("identifier", "category")
+NODE = "node"
+"""A kind for the pipeline's own use: the id of the entity that a path reaches, made from its content if need be."""
+IRI_KINDS = ("identifier", "category", NODE)
 """The kinds for which an IRI can be a value. For the others it is a node on the way to one."""
 
 
@@ -41,6 +43,24 @@ def distinct(table: pl.DataFrame, field: Field, ids: pl.Series) -> pl.DataFrame:
             "Narrow the field's path, or leave the entity out with `where`."
         )
     return table
+
+
+def name_and_address(text: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """Of a venue written in one line. In `Harbour Theatre, 1 Quay Street`, the number tells that an address follows."""
+    parts = text.str.extract_groups(r"(?s)^\s*(\D[^,\n]*)[,\n]\s*(.*\d.*)$").struct
+    return pl.coalesce(parts[0], text.str.strip_chars()), parts[1]
+
+
+def with_house_numbers(values: pl.DataFrame) -> pl.DataFrame:
+    """A number that is a value of its own goes before the entity's streets that have none."""
+    value = pl.col("value")
+    is_number = values["value"].str.contains(r"(?i)^\d+\s?(\w|bis|ter)?([-/;]\d+\w?)?$")
+    if not is_number.any():
+        return values
+    numbers = values.filter(is_number).group_by("row").agg(number=value.min())
+    streets = values.filter(~is_number).join(numbers, "row", "left")
+    whole = pl.when(~value.str.contains(r"^\d|\d\w?$")).then(pl.col("number") + " " + value)
+    return pl.concat([streets.select("row", value=pl.coalesce(whole, value)), values.join(streets, "row", "anti")])
 
 
 def geo_values(points: pl.DataFrame, texts: pl.DataFrame) -> pl.DataFrame:

@@ -121,7 +121,7 @@ def categories(
     return result
 
 
-def _side(mapping: MappingLike | None, opened: sources.OpenSource) -> Side:
+def _side(mapping: MappingLike | None, opened: sources.Source) -> Side:
     """Only the category fields. The built-in mappings also read LODE's categories; the default, of any entity."""
     loaded = load_mapping(mapping or "place", CHOICES, sources.declared_prefixes([opened]))
     fields = {name: field for name, field in loaded.source.fields.items() if field.kind == "category"}
@@ -133,9 +133,7 @@ def _side(mapping: MappingLike | None, opened: sources.OpenSource) -> Side:
     return replace(loaded.source, fields=fields, classes=loaded.source.classes if mapping else ())
 
 
-def _thesaurus(
-    opened: sources.OpenSource, alignments: list[Any], pivot: Any, options: ReadOptions
-) -> thesauri.Thesaurus:
+def _thesaurus(opened: sources.Source, alignments: list[Any], pivot: Any, options: ReadOptions) -> thesauri.Thesaurus:
     """The source may hold its own categories' labels, parents and matches."""
     predicates = [found[1:-1] for found in thesauri.PREDICATES]
     plain: ReadOptions = {"contexts": options.get("contexts", ())}

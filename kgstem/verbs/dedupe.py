@@ -9,7 +9,7 @@ from kgstem.verbs.matching import match
 
 @verb
 def dedupe(source: SourceLike, mapping: MappingLike | None = None, **options: Unpack[MatchOptions]) -> LinkSet:
-    """Find the duplicates within a file, folder, store, endpoint, `rdflib.Graph` or DataFrame.
+    """Find the duplicates within a file, folder, store, endpoint, `rdflib.Graph` or DataFrame, or a list of them.
 
     `mapping` is "place", "event", a YAML file or a dict. Without one it is inferred.
     """

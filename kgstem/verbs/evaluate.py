@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @verb
 def evaluate(
     links: LinksLike,
-    gold: FilePath,
+    gold: "FilePath | Any",
     *,
     world: str | None = None,
     two_sided: bool | None = None,

@@ -17,7 +17,7 @@ from kgstem.links import LinksLike, as_links
 from kgstem.links.model import PAIR
 from kgstem.links.relations import IDENTITY_PREDICATES
 from kgstem.mapping import MappingLike, load_mapping
-from kgstem.options import ReadOptions, SourceLike
+from kgstem.options import ReadOptions, SourceLike, for_source
 from kgstem.pipeline.settings import CHOICES
 from kgstem.rdf.triples import check_rdf_output
 from kgstem.sources.selection import listed
@@ -45,10 +45,8 @@ def fuse(
     """
     link_sets: list[Any] = list(links) if isinstance(links, list | tuple) else [links]
     given = [found for found in (source, target) if found is not None]
-    opened = [sources.open_source(found, options) for found in given]
-    is_table = any(map(sources.is_table, opened))
-    if is_table and len(opened) > 1:
-        raise KgstemError("A table is fused on its own. Put both sources' rows in one table, with distinct ids.")
+    opened = [sources.open_source(own, for_source(options, n)) for n, own in enumerate(sources.flattened(given))]
+    is_table = all(own.is_table for own in opened)
     for path in (output, origins):
         (tables.check_table_output if is_table else check_rdf_output)(path)
     prefixes = sources.declared_prefixes(opened)
@@ -57,7 +55,7 @@ def fuse(
     earlier = (tables if is_table else graphs).chosen_before(previous) if previous else pl.Series(dtype=pl.String)
     request = Request(pl.concat(map(_identities, link_sets)), rules or {}, listed(prefer), earlier)
     fused = (
-        tables.fuse_table(opened[0], mappings, request, options)
+        tables.fuse_table(sources.open_source(opened, options), mappings, request, options)
         if is_table
         else graphs.fuse_graphs(opened, mappings, request, options)
     )

@@ -1,24 +1,34 @@
 """The result of `dedupe` and `link`."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from kgstem.files import FilePath
-from kgstem.links import Links, to_graph, write_links
+from kgstem.links import Links, needs_iris, to_graph, write_links
 from kgstem.outputs import guarded
 from kgstem.pipeline.inventory import last_days, take_inventory
 from kgstem.pipeline.run import Run
+from kgstem.pipeline.showing import with_shown
 from kgstem.pipeline.summary import summarise
+from kgstem.sources.selection import listed
 
 if TYPE_CHECKING:
     import rdflib
 
     from kgstem.explanation import Explanation
     from kgstem.publishing import PublishReport
+
+
+class Link(NamedTuple):
+    source: str
+    target: str
+    score: float
+    reason: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +50,9 @@ class LinkSet:
     def __len__(self) -> int:
         return len(self.run.resolution.links)
 
+    def __iter__(self) -> Iterator[Link]:
+        return map(Link._make, self.run.links.frame.select(Link._fields).iter_rows())
+
     def __repr__(self) -> str:
         return f"<LinkSet of {len(self):,} links>"
 
@@ -52,9 +65,12 @@ class LinkSet:
         """What was read, compared and linked, as the command line prints it."""
         return "\n".join([*summarise(self.run), f"Time        {self.seconds:.1f} s"])
 
-    def to_frame(self) -> pl.DataFrame:
-        """A row per link: `source`, `target`, `score`, and `reason` (matched, chained or labelled)."""
-        return self.run.links.frame
+    def to_frame(self, show: str | Sequence[str] | None = None) -> pl.DataFrame:
+        """A row per link: `source`, `target`, `score`, and `reason` (matched, chained or labelled).
+
+        `show` names fields or columns whose values to add, as `source_label` and `target_label`.
+        """
+        return with_shown(self.run, listed(self.run.job.settings.options.get("show") if show is None else show))
 
     def to_graph(self) -> "rdflib.Graph":
         """One triple per link."""
@@ -83,7 +99,7 @@ class LinkSet:
     @guarded
     def write(self, path: FilePath | None) -> None:
         """Write the format that the ending names, whole or not at all. With None, print the links."""
-        write_links(self.links, path)
+        write_links(self.links if needs_iris(path) else replace(self.links, frame=self.to_frame()), path)
 
     def publish(
         self,

@@ -3,11 +3,13 @@
 import time
 from typing import Any
 
-from kgstem import sparql
+from kgstem import sources, sparql
 from kgstem.mapping import MappingLike
 from kgstem.options import MatchOptions
 from kgstem.pipeline.execution import execute_as_asked
 from kgstem.pipeline.settings import settle
+from kgstem.pipeline.showing import check_shown
+from kgstem.sources.selection import listed
 from kgstem.verbs.linkset import LinkSet
 
 
@@ -15,6 +17,8 @@ def match(
     given: list[Any], mapping: MappingLike | None, cardinality: str, options: MatchOptions, need_iris: bool = False
 ) -> LinkSet:
     started = time.perf_counter()
-    with sparql.job(*given):
-        run = execute_as_asked(settle(given, mapping, cardinality, options), need_iris)
+    with sparql.job(*sources.flattened(given)):
+        settings = settle(given, mapping, cardinality, options)
+        check_shown(settings, listed(options.get("show")))
+        run = execute_as_asked(settings, need_iris)
     return LinkSet(run, time.perf_counter() - started)

@@ -12,7 +12,8 @@ from kgstem.errors import KgstemError
 from kgstem.mapping.names import compact
 from kgstem.options import ReadOptions, SourceLike
 from kgstem.rdf.terms import term
-from kgstem.sources.ontology import schema_org_subclasses, twins
+from kgstem.sources.ontology import twins
+from kgstem.sources.schema_org import schema_org_subclasses
 from kgstem.sources.selection import listed
 from kgstem.sources.terms import read_terms, usual_spelling
 from kgstem.validation import Validation, columns, general

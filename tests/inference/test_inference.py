@@ -116,10 +116,9 @@ def test_unrelated_classes_are_listed_and_an_unknown_one_is_refused(turtle):
         infer(turtle(AUTHORS + SHIPS), classes="Shipp")
 
 
-@pytest.mark.parametrize(("text", "problem"), [("", "no entity"), ('[] a a:P; a:n "x" .', "blank nodes")])
-def test_nothing_to_match_is_said(turtle, text, problem):
-    with pytest.raises(KgstemError, match=problem):
-        infer(turtle(text))
+def test_nothing_to_match_is_said(turtle):
+    with pytest.raises(KgstemError, match="no entity"):
+        infer(turtle(""))
 
 
 def test_a_graph_without_classes_is_matched_by_subject():
@@ -135,8 +134,7 @@ def test_a_table_gets_its_ids_and_fields_whatever_its_headers():
     values = sources.read(table, mapping.source).values
     assert sorted(values["full_name_1"]["value"]) == sorted(NAMES)
     assert set(TOWNS) <= {value for found in values.values() for value in found["value"]}
-    with pytest.raises(KgstemError, match="--id-column"):
-        infer(table.drop("Member no", "description"))
+    assert "ids from content" in infer(table.drop("Member no", "description"))[1]
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,6 @@ def test_a_bad_iri_in_turtle_is_named_or_skipped_and_counted(write, read):
         ("a.nt.gz", gzip.compress(PLACE.encode(), mtime=0)[:-9], "Cannot read"),
         ("a.nt", "", "no classes at all"),
         ("a.docx", "x", "Cannot tell the format"),
-        ("a.ttl", "[] a dul:Place .", "All 1 entities .* are blank nodes"),
     ],
 )
 def test_a_broken_file_gets_one_message(write, read, name, content, message):
@@ -152,12 +151,12 @@ def test_a_broken_file_gets_one_message(write, read, name, content, message):
 def test_a_folder_keeps_blank_nodes_apart_and_names_publishers_by_file(write, entities, read, tmp_path):
     for name in "ab":
         write(f"city/{name}.ttl", f':{name} a dul:Place; schema:address _:b0 . _:b0 schema:streetAddress "{name} St" .')
-    write("city/more.ttl", '[] a dul:Place . :c a dul:Place; dc:publisher "Town" .')
+    write("city/more.ttl", ':c a dul:Place; dc:publisher "Town" .')
     write("city/notes.md", "not RDF")
     assert entities(tmp_path / "city") == {"a": {"address": ["a St"]}, "b": {"address": ["b St"]}, "c": {}}
     records = read(tmp_path / "city")
     assert sorted(records.publishers.rows()) == [(0, "a.ttl"), (1, "b.ttl"), (2, "Town")]
-    assert records.skipped == {"blank-node entities": 1}
+    assert records.skipped == {"files of other formats": 1}
     write("city/z.nt", PLACE + "junk")
     with pytest.raises(KgstemError, match=r"z\.nt, line 2"):
         read(tmp_path / "city")

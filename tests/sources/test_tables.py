@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 
 from kgstem import KgstemError
-from kgstem.sources.tables.loading import read_table
 
 EXPECTED = {"1": {"label": ["Café"], "geo": ["43.5 7.25"], "postcode": ["15219"]}, "2": {"label": ["Bar"]}}
 COLUMNS = {"id": [2, 1], "name": ["Bar", "Café"], "lat": [None, 43.5], "lng": [None, 7.25], "zip": [None, 15219.0]}
@@ -35,7 +34,6 @@ def test_parquet_and_data_frames(tmp_path, entities):
         pandas.set_index("id"),
     ):
         assert entities(source) == EXPECTED
-    assert read_table(pandas).row(1) == ("1", "Café", "43.5", "7.25", "15219")
 
 
 def test_typed_and_list_columns(entities):
@@ -44,7 +42,6 @@ def test_typed_and_list_columns(entities):
     expected = {"01": {"label": ["Bombay", "Mumbai"], "start": ["2026-05-01T18:00:00+00:00"], "end": ["2026-05-01"]}}
     assert entities(pl.DataFrame(columns | {"photo": [b"\xff"]}), "event") == expected
     assert entities(pd.DataFrame(columns), "event") == expected
-    assert read_table(pl.DataFrame(columns | {"photo": [b"\xff"], "x": [{"a": 1}]})).row(0)[-2:] == (None, None)
 
 
 def test_a_column_of_clock_times_joins_the_date(write, entities):
@@ -70,34 +67,19 @@ def test_rows_that_share_an_iri_are_one_entity(write, entities):
     }
 
 
-@pytest.mark.parametrize(
-    ("rows", "message", "skipped"),
-    [
-        (
-            "1,A\n\n1,B\n",
-            "line 3 and line 5 differ but have the same id, `1`.*--id-column",
-            {"rows that share an id": 2},
-        ),
-        (",A\n,B\n", "line 3: the column `id` is empty", {"rows without a valid id": 2}),
-        ("http://x/a b,A\n", "line 3: `http://x/a b` is not a valid IRI", {"rows without a valid id": 1}),
-    ],
-)
 @pytest.mark.parametrize("options", [{}, {"base": "urn:x:"}])
-def test_a_bad_id_is_named_or_skipped_and_counted(write, read, rows, message, skipped, options):
-    path = write("a.csv", "id,name\n0,Z\n" + rows)
-    with pytest.raises(KgstemError, match=message):
+def test_a_bad_iri_is_named_or_skipped_and_counted(write, read, options):
+    path = write("a.csv", "id,name\n0,Z\nhttp://x/a b,A\n")
+    with pytest.raises(KgstemError, match="line 3: `http://x/a b` is not a valid IRI"):
         read(path, **options)
     records = read(path, skip_invalid=True, **options)
-    assert (len(records.ids), records.skipped) == (1, skipped)
+    assert (len(records.ids), records.skipped) == (1, {"rows without a valid id": 1})
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "code,name\n1,A\n2,A\n", "no column `id`.*--id-column.*in every row: code\\."),
-        ("a.csv", "Grid,lat,name\n1,4.5,A\n2,4.6,A\n", "no column `id`.*in every row: Grid\\."),
-        ("a.csv", "Owner ID,name\n1,A\n1,B\n", "no column `id`"),
-        ("a.csv", "id,nom\n1,A\n", "No column of .* matches a field"),
+        ("a.csv", "id,colour\n1,A\n", "No column of .* matches a field"),
         ("a.csv", "id,name\n", "has no rows"),
         ("a.parquet", "id,name\n", "Cannot read .* as Parquet"),
     ],

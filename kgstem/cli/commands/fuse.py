@@ -3,16 +3,15 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from kgstem.cli.options import OptionalTarget, Output, Source, mapping_option, shared_by, with_options
+from kgstem.cli.options import Output, Sources, mapping_option, shared_by, with_options
 from kgstem.cli.terminal import tell
 from kgstem.errors import KgstemError
 
 
 @with_options(shared_by("fuse"))
 def command(
-    source: Source,
+    sources: Sources,
     links: Annotated[list[Path], Option(help="A link file in any format; repeatable.", metavar="FILE")],
-    target: OptionalTarget = None,
     output: Output = None,
     mapping: Annotated[str | None, mapping_option("Names the fields. Default: place and event.")] = None,
     rule: Annotated[
@@ -38,8 +37,7 @@ def command(
         if not name:
             raise KgstemError(f"--rule {text}: write FIELD=RULE, such as label=longest.")
     fused = fuse(
-        source,
-        target,
+        sources,
         links=links,
         output=output,
         mapping=mapping,

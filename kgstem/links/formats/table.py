@@ -14,20 +14,25 @@ from kgstem.links.relations import expanded
 from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS
 
 _HEAD_CHARACTERS = 1 << 16
+SHOWN = pl.selectors.matches("^(source|target)_")
+"""The columns of values that are there for people to read."""
 VERSION = 1
 VERSION_LINE = "# kgstem labels version "
 
 
 def write(links: Links, stream: IO[bytes]) -> None:
     ids, cluster = (defuse(pl.col(side)) for side in PAIR), pl.selectors.by_name("cluster", require_all=False)
-    frame = links.frame.select(*ids, pl.col("score").round(6), "reason", cluster)
+    frame = links.frame.select(*ids, pl.col("score").round(6), "reason", cluster, defuse(SHOWN.as_expr()))
     if links.predicate != SAME_AS:
         frame = frame.with_columns(predicate=pl.repeat(links.predicate, pl.len()))
     stream.write(frame.write_csv(float_scientific=False).encode())
 
 
 def read(path: FilePath) -> Links:
-    text = read_text(path)
+    return parse(read_text(path), path)
+
+
+def parse(text: str, path: FilePath) -> Links:
     if re.search(r"(?i)\bpredicate[_ ]id\b", text[:_HEAD_CHARACTERS]):
         from kgstem.links.formats import sssom
 

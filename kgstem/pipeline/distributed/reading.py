@@ -22,6 +22,7 @@ from kgstem.pipeline.recognition import recognise
 from kgstem.pipeline.settings import Settings
 from kgstem.pipeline.summary import having
 from kgstem.sources import Records
+from kgstem.sources.records import BY_ROW, COUNTS
 from kgstem.sources.selection import listed
 from kgstem.sources.values import sorted_order
 
@@ -32,7 +33,7 @@ def workers_can_read(settings: Settings) -> bool:
     Links between places rewrite values by what the whole source says.
     """
     files = all(_path(source) and not sources.is_store(source) for source in settings.sources)
-    return files and "geocoder" not in settings.options and settings.place_links is None
+    return files and not {"geocoder", "by_source"} & settings.options.keys() and settings.place_links is None
 
 
 def read_on_workers(cluster: DaskCluster, settings: Settings) -> tuple[Job, list[Future]]:
@@ -77,7 +78,7 @@ class _Read:
 
 
 def _path(source: Any) -> Any:
-    source = source.source if isinstance(source, sources.OpenSource) else source
+    source = source.given if isinstance(source, sources.Source) else source
     return Path(source).absolute() if isinstance(source, str | PathLike) else None
 
 
@@ -99,11 +100,8 @@ def _read(path: Path, side: Side, options: ReadOptions, sizes: list[int], part: 
     if _sizes(file_stamps(path)) != sizes:
         raise KgstemError(f"A worker does not see {path} as this machine does. Each needs the same files at that path.")
     events: list[progress.Event] = []
-    opened = sources.OpenSource(path, options, keep=False)
     with progress.listening(events.append):
-        records = sources.read(opened, side, options, part)
-    if part and part[0]:  # every part passes the same bad lines
-        records = replace(records, skipped=dict(Counter(records.skipped) - opened.skipped))
+        records = sources.read(path, side, options, part)
     return _Read(records, [event.text for event in events if event.kind == "note"])
 
 
@@ -131,8 +129,10 @@ def _whole(parts: list[Records]) -> tuple[Records, list[np.ndarray]]:
     order, rows = sorted_order(ids).to_numpy(), np.empty(len(ids), np.int64)
     rows[order] = np.arange(len(ids))
     places = np.split(rows, np.cumsum([len(part.ids) for part in parts])[:-1])
-    tables: dict[str, Any] = {"skipped": dict(sum((Counter(part.skipped) for part in parts), Counter[str]()))}
-    for name in ("publishers", "types", "unique_keys"):
+    tables: dict[str, Any] = {
+        name: dict(sum((Counter(getattr(part, name)) for part in parts), Counter[str]())) for name in COUNTS
+    }
+    for name in BY_ROW:
         own = ((getattr(part, name), place.astype(np.uint32)) for part, place in zip(parts, places, strict=True))
         tables[name] = pl.concat(table.with_columns(row=place[table["row"].to_numpy()]) for table, place in own)
     for name in ("disjoint_classes", "same_as", "different_from"):

@@ -15,9 +15,11 @@ from kgstem.mapping.names import local_name
 from kgstem.sources.files.ntriples import split_lines
 from kgstem.sources.files.syntaxes import BLOCK_BYTES, Block, reason
 from kgstem.sources.limits import MAX_NESTING, too_deep
+from kgstem.sources.source import OTHER_ENCODING
 from kgstem.vocabulary import is_iri
 
-IS_FACT = ~pl.col("text").str.contains(r"^\s*(#|$)|^\S+ \S+ <<\(")
+QUOTED = r"^\S+ \S+ <<\("
+IS_FACT = ~pl.col("text").str.contains(rf"^\s*(#|$)|{QUOTED}")
 """Not a blank line, a comment, or a statement about a statement."""
 _ADVICE = "Correct it, or give --skip-invalid to skip and count such lines."
 
@@ -31,7 +33,7 @@ def tidy(block: Block, skip_invalid: bool) -> tuple[Block, int]:
     lines = content.split(b"\n")
     bad = {place for place, line in enumerate(lines) if not _is_utf8(line)}
     if not skip_invalid:
-        raise KgstemError(f"{_place(block, min(bad))}: not UTF-8. Save the file as UTF-8.")
+        raise KgstemError(f"{_place(block, min(bad))}: not UTF-8. {OTHER_ENCODING}")
     return replace(block, content=b"\n".join(b"" if n in bad else line for n, line in enumerate(lines))), len(bad)
 
 

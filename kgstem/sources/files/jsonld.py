@@ -5,40 +5,49 @@ import re
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from kgstem import files
 from kgstem.errors import KgstemError
 from kgstem.options import ReadOptions
+from kgstem.sources.files.json_text import load_json
 from kgstem.sources.limits import MAX_NESTING, too_deep
+from kgstem.sources.schema_org import MAYBE_IRI, schema_org_context
 from kgstem.sources.selection import listed
-from kgstem.vocabulary import PREFIXES
+from kgstem.sources.source import File
+from kgstem.vocabulary import WHOLE_IRI
 
 _SCHEMA_ORG_URL = re.compile(r"https?://(www\.)?schema\.org/?(docs/jsonldcontext\.json(ld)?)?")
-# schema.org's own context also turns some text into IRIs. Values are read as text here, so that changes nothing.
-_SCHEMA_ORG = {"@vocab": PREFIXES["schema"], "id": "@id", "type": "@type"} | {
-    prefix: PREFIXES[prefix] for prefix in ("schema", "rdf", "rdfs", "owl", "xsd", "dc", "dct", "foaf", "skos")
-}
 
 
-def self_contained(path: Path, options: ReadOptions) -> bytes:
+def is_linked_data(file: File) -> bool:
+    """By its start. GeoJSON is read as GeoJSON even with a context, and some plain JSON has an `@id`."""
+    with files.reading(file) as stream:
+        start = stream.read(1 << 18).replace(b"\0", b"")
+    if re.search(rb'"type"\s*:\s*"Feature(Collection)?"', start):
+        return False
+    expanded = re.search(rb'"@(id|type)"\s*:', start) and re.search(rb'"(https?|urn):[^"]*"\s*:', start)
+    return bool(expanded or re.search(rb'"@(context|graph)"\s*:', start))
+
+
+def self_contained(path: File, options: ReadOptions) -> bytes:
     contexts = _Contexts(path, options)
-    document = _load(path)
+    document = load_json(path, options)
     contexts.inline(document, 0)
     return json.dumps(document).encode()
 
 
-def _load(path: Path) -> Any:
-    try:
-        return json.loads(files.read_text(path), strict=False)
-    except json.JSONDecodeError as error:
-        raise KgstemError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}") from error
-    except RecursionError as error:
-        raise too_deep(path) from error
-    except ValueError as error:
-        raise KgstemError(f"{path} has a number that is too long to read.") from error
+def with_iris(triples: pl.DataFrame) -> pl.DataFrame:
+    """Where schema.org's context makes an IRI of text, and the text is one. Feeds also put `www.example.org` there."""
+    marked = (triples["datatype"] == MAYBE_IRI).fill_null(False)
+    if not marked.any():
+        return triples
+    is_iri = marked & triples["object"].str.contains(WHOLE_IRI)
+    return triples.with_columns(pl.when(~marked).then("datatype"), literal=pl.col("literal") & ~is_iri)
 
 
 class _Contexts:
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: File, options: ReadOptions) -> None:
         self.path = path
         self.copies: dict[str, Path] = {}
         for pair in listed(options.get("contexts")):
@@ -70,10 +79,10 @@ class _Contexts:
         if url in open_urls:
             raise KgstemError(f"{self.path}: the JSON-LD context {url} includes itself.")
         if url in self.copies:
-            copy = _load(self.copies[url])
+            copy = load_json(File(self.copies[url], str(self.copies[url])), {})
             return copy.get("@context", copy) if isinstance(copy, dict) else copy
         if _SCHEMA_ORG_URL.fullmatch(url):
-            return _SCHEMA_ORG
+            return schema_org_context()
         raise KgstemError(
             f"{self.path} uses the remote JSON-LD context {url}, which is never fetched. "
             f"Save a copy and give --context {url}=FILE."

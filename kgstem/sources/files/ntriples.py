@@ -24,7 +24,7 @@ _TAIL = rf"^(?:@(?<language>{_WORD}*)|\^\^<(?<datatype>{IRI_PATTERN})>)? (?:(?<g
 
 
 def split_lines(content: bytes, predicates: Collection[str] | None) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The TRIPLES of the regular lines that have these predicates, and the `text` of every line that is not regular.
+    """The TRIPLES of the regular lines with these predicates or a blank subject, and the `text` of the irregular.
 
     `content` is UTF-8 and ends with a newline. Both tables have the number of the `line`, counted from 0.
     """
@@ -37,7 +37,9 @@ def split_lines(content: bytes, predicates: Collection[str] | None) -> tuple[pl.
     triples = pl.DataFrame(
         {"subject": subjects, "predicate": names.cast(pl.Categorical).gather(codes), "object": objects}
     ).with_columns(**details, literal=pl.Series(lines.literal), line=numbers)
-    kept = lines.regular if predicates is None else lines.regular & _true(names.is_in(list(predicates)))[codes]
+    kept = lines.regular
+    if predicates is not None:
+        kept = kept & (_true(names.is_in(list(predicates)))[codes] | (lines.byte(lines.starts) == _UNDERSCORE))
     odd = np.flatnonzero(~lines.regular)
     return (
         triples if kept.all() else triples.filter(kept),

@@ -1,76 +1,59 @@
 """RDF files and folders of them, as a stream of triples."""
 
 import hashlib
+import os
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 
 import polars as pl
 
-from kgstem.errors import KgstemError
 from kgstem.options import ReadOptions
-from kgstem.sources.files.irregular_lines import IS_FACT, read_odd_lines, tidy
+from kgstem.sources.files import jsonld
+from kgstem.sources.files.irregular_lines import IS_FACT, QUOTED, read_odd_lines, tidy
 from kgstem.sources.files.ntriples import split_lines
-from kgstem.sources.files.syntaxes import BLOCK_BYTES, SYNTAXES, Block, read_blocks, syntax_of
+from kgstem.sources.files.syntaxes import BLOCK_BYTES, Block, read_blocks
 from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
-from kgstem.sparql.urls import refuse_address
+from kgstem.sources.source import File
 
 MAX_THREADS = 6
 
 
 def stream_files(
-    source: Path, options: ReadOptions, predicates: Collection[str] | None, skipped: Counter[str]
+    pool: list[File], options: ReadOptions, predicates: Collection[str] | None, skipped: Counter[str]
 ) -> Iterator[pl.DataFrame]:
     """Batches of TRIPLES, in which `predicate` is categorical.
 
-    In a folder of several files, the column `file` says which one holds the triple.
+    Those of blank nodes come whatever their predicate. If the files have labels, the column `file` gives them.
     """
-    paths = rdf_files(source)
 
-    def parse(blocks: list[Block]) -> tuple[pl.DataFrame, int]:
-        triples, invalid = _parse(blocks, predicates, options.get("skip_invalid", False))
-        if len(paths) > 1:
-            names = pl.Series([block.path.relative_to(source).as_posix() for block in blocks])
+    def parse(blocks: list[Block]) -> tuple[pl.DataFrame, Counter[str]]:
+        triples, passed = _parse(blocks, predicates, options.get("skip_invalid", False))
+        if pool[0].label:
+            names = pl.Series([block.path.label for block in blocks])
             triples = triples.with_columns(file=names.gather(triples["block"]))
-        return triples.drop("block"), invalid
+        return triples.drop("block"), passed
 
-    def result(job: Future[tuple[pl.DataFrame, int]]) -> pl.DataFrame:
-        triples, invalid = job.result()
-        skipped["invalid lines"] += invalid
+    def result(job: Future[tuple[pl.DataFrame, Counter[str]]]) -> pl.DataFrame:
+        triples, passed = job.result()
+        skipped.update(passed)
         return triples
 
     threads = min(pl.thread_pool_size(), MAX_THREADS)
-    jobs: deque[Future[tuple[pl.DataFrame, int]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for blocks in _packed(block for path in paths for block in read_blocks(path, options)):
-            jobs.append(pool.submit(parse, blocks))
+    jobs: deque[Future[tuple[pl.DataFrame, Counter[str]]]] = deque()
+    with ThreadPoolExecutor(threads) as workers:
+        for blocks in _packed(block for path in pool for block in read_blocks(path, options)):
+            jobs.append(workers.submit(parse, blocks))
             if len(jobs) > threads:
                 yield result(jobs.popleft())
         while jobs:
             yield result(jobs.popleft())
 
 
-def rdf_files(source: Path) -> list[Path]:
-    endings = ", ".join(SYNTAXES)
-    if source.is_dir():
-        visible = (p for p in source.rglob("*") if not any(part[0] == "." for part in p.relative_to(source).parts))
-        if paths := sorted(path for path in visible if syntax_of(path) and path.is_file()):
-            return paths
-        raise KgstemError(f"The folder {source} holds no RDF file ({endings}). Give a table by its own name.")
-    if not source.exists():
-        refuse_address(str(source))
-        raise KgstemError(f"Cannot read {source}: there is no such file or folder.")
-    if not syntax_of(source):
-        raise KgstemError(
-            f"Cannot tell the format of {source} from its ending. RDF files end in {endings}, and tables in "
-            ".csv, .tsv or .parquet. Compressed files add .gz, .bz2 or .xz."
-        )
-    return [source]
-
-
-def _parse(blocks: list[Block], predicates: Collection[str] | None, skip_invalid: bool) -> tuple[pl.DataFrame, int]:
-    """The triples, each with the number of its `block`, and how many lines were skipped."""
+def _parse(
+    blocks: list[Block], predicates: Collection[str] | None, skip_invalid: bool
+) -> tuple[pl.DataFrame, Counter[str]]:
+    """The triples, each with the number of its `block`, and what was skipped."""
     blocks, invalid = map(list, zip(*(tidy(block, skip_invalid) for block in blocks), strict=True))
     triples, odd = split_lines(b"".join(block.content for block in blocks), predicates)
     starts = pl.Series([0, *(block.content.count(b"\n") for block in blocks[:-1])], dtype=pl.UInt32).cum_sum()
@@ -85,7 +68,9 @@ def _parse(blocks: list[Block], predicates: Collection[str] | None, skip_invalid
     if (sizes := triples["object"].str.len_bytes()).gt(MAX_LITERAL_BYTES).any():
         longest = triples.row(sizes.arg_max(), named=True)
         raise too_long(f"{blocks[longest['block']].path}: <{longest['subject']}>")
-    return _scope_blank_nodes(triples, blocks), sum(invalid)
+    quoted = int(odd["text"].str.contains(QUOTED).sum())
+    passed = Counter({"invalid lines": sum(invalid), "statements about statements": quoted})
+    return jsonld.with_iris(_scope_blank_nodes(triples, blocks)), passed
 
 
 def _packed(blocks: Iterable[Block]) -> Iterator[list[Block]]:
@@ -109,6 +94,6 @@ def _scope_blank_nodes(triples: pl.DataFrame, blocks: list[Block]) -> pl.DataFra
     }
     if not any(mask.any() for mask in blank.values()):
         return triples
-    marks = pl.Series([hashlib.blake2b(bytes(block.path.absolute()), digest_size=6).hexdigest() for block in blocks])
+    marks = pl.Series([hashlib.blake2b(os.fsencode(block.path), digest_size=6).hexdigest() for block in blocks])
     mark = marks.gather(triples["block"])
     return triples.with_columns((triples[name] + mark).zip_with(mask, triples[name]) for name, mask in blank.items())

@@ -1,7 +1,9 @@
 """RDF files as blocks of N-Quads. pyoxigraph rewrites the syntaxes that are not lines already."""
 
+import io
 import re
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -15,6 +17,7 @@ from kgstem.errors import KgstemError
 from kgstem.options import ReadOptions
 from kgstem.sources.files import jsonld, rdfxml
 from kgstem.sources.limits import MAX_LITERAL_BYTES, MAX_NESTING, too_deep, too_long
+from kgstem.sources.source import File
 
 BLOCK_BYTES = 8 << 20
 BLOCK_TRIPLES = 30_000
@@ -32,44 +35,46 @@ SYNTAXES = {
     ".owl": RdfFormat.RDF_XML,
     ".xml": RdfFormat.RDF_XML,
     ".jsonld": RdfFormat.JSON_LD,
-    ".json": RdfFormat.JSON_LD,
 }
 _BOM = b"\xef\xbb\xbf"
 
 
 @dataclass(frozen=True)
 class Block:
-    path: Path
+    path: File
     content: bytes
     """Whole lines."""
     offset: int | None
     """Where the lines start in the unpacked file, or None if they were rewritten."""
 
 
-def syntax_of(path: Path) -> RdfFormat | None:
-    return SYNTAXES.get(Path(files.plain_name(path)).suffix)
-
-
-def read_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
-    syntax = syntax_of(path)
+def read_blocks(path: File, options: ReadOptions) -> Iterator[Block]:
+    syntax = SYNTAXES.get(Path(files.plain_name(path)).suffix, RdfFormat.JSON_LD)
+    if syntax == RdfFormat.JSON_LD:
+        yield from _rewritten(path, jsonld.self_contained(path, options), syntax)
+        return
     with files.reading(path) as stream:
         start = stream.read(4096)
-    with files.reading(path) as stream:
-        offset = len(stream.read(len(_BOM))) if start.startswith(_BOM) else 0
+    if syntax == RdfFormat.RDF_XML and re.search(rb"(?im)^@?(prefix|base) \S* ?<", start):
+        syntax = RdfFormat.TURTLE  # Ontology editors also save Turtle as .owl.
+    encoding = (syntax == RdfFormat.RDF_XML and rdfxml.declared_encoding(start)) or options.get("encoding")
+    recoded = rdfxml.undeclared(path.text({"encoding": encoding})).encode() if encoding else None
+
+    def opened() -> AbstractContextManager[IO[bytes]]:
+        return files.reading(path) if recoded is None else nullcontext(io.BytesIO(recoded))
+
+    if syntax == RdfFormat.RDF_XML:
+        with opened() as stream:
+            rdfxml.check(path, stream)
+    with opened() as stream:
+        offset = len(stream.read(len(_BOM))) if start.startswith(_BOM) and recoded is None else 0
         if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
             yield from _lines(path, stream, offset)
-        elif syntax == RdfFormat.JSON_LD:
-            yield from _rewritten(path, jsonld.self_contained(path, options), syntax)
-        elif syntax == RdfFormat.RDF_XML and not re.search(rb"(?im)^@?(prefix|base) \S* ?<", start):
-            rdfxml.check(path)
-            yield from _rewritten(path, stream, syntax)
-        else:  # Ontology editors also save Turtle as .owl.
-            yield from _rewritten(
-                path, _Shallow(path, stream), syntax if syntax == RdfFormat.TRIG else RdfFormat.TURTLE
-            )
+        else:
+            yield from _rewritten(path, stream if syntax == RdfFormat.RDF_XML else _Shallow(path, stream), syntax)
 
 
-def _lines(path: Path, stream: IO[bytes], offset: int) -> Iterator[Block]:
+def _lines(path: File, stream: IO[bytes], offset: int) -> Iterator[Block]:
     while content := stream.read(BLOCK_BYTES):
         end = stream.readline(2 * MAX_LITERAL_BYTES)
         if len(end) == 2 * MAX_LITERAL_BYTES:
@@ -78,9 +83,9 @@ def _lines(path: Path, stream: IO[bytes], offset: int) -> Iterator[Block]:
         offset += len(content) + len(end)
 
 
-def _rewritten(path: Path, content: Any, syntax: RdfFormat) -> Iterator[Block]:
+def _rewritten(path: File, content: Any, syntax: RdfFormat) -> Iterator[Block]:
     # Lenient, since real files have bad language tags. IRIs are checked afterwards, in bulk.
-    quads = pyoxigraph.parse(content, syntax, base_iri=path.resolve().as_uri(), lenient=True)
+    quads = pyoxigraph.parse(content, syntax, base_iri=Path(path.name).resolve().as_uri(), lenient=True)
     try:
         while lines := pyoxigraph.serialize(islice(quads, BLOCK_TRIPLES), format=RdfFormat.N_QUADS):
             yield Block(path, lines, None)
@@ -99,7 +104,7 @@ def reason(error: SyntaxError) -> str:
 class _Shallow:
     """A stream of Turtle that refuses deeply nested triple terms, which would overflow pyoxigraph's stack."""
 
-    def __init__(self, path: Path, stream: IO[bytes]) -> None:
+    def __init__(self, path: File, stream: IO[bytes]) -> None:
         self.path, self.stream = path, stream
         self.depth, self.end = 0, b""
 

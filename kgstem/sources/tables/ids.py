@@ -2,103 +2,137 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from urllib.parse import quote
 
 import polars as pl
 
+from kgstem import progress
 from kgstem.errors import KgstemError
-from kgstem.mapping import Side
 from kgstem.mapping.names import suggest
-from kgstem.sources.tables.loading import Table, as_text
+from kgstem.sources.content_ids import COPIES, FROM_CONTENT, content_ids, digests
+from kgstem.sources.records import VALUES
+from kgstem.sources.tables.columns import find_columns
+from kgstem.sources.tables.roles import column_key, headers_of, words_of
+from kgstem.sources.tables.table import Table, as_text, text_frame
 from kgstem.vocabulary import WHOLE_IRI
 
-_ID_NAMES = ("id", "iri", "uri")
-_ID_HEADING = r"(?:[\W_](?i:id)|[a-z]I[dD])$"
-"""As in `Venue ID`, `venue_id` and `venueId`."""
 _MEANT_AS_IRI = r"^(?:[A-Za-z][A-Za-z0-9+.\-]*://|urn:)"
-_SKIP = "or give --skip-invalid to skip and count such rows"
 
 
-def column_key(name: str) -> str:
-    """Headers match whatever their case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
+@dataclass(frozen=True)
+class RowIds:
+    ids: pl.Series
+    """For each row; null for one to skip."""
+    repeated: bool
+    lines: pl.DataFrame
+    """VALUES: the line of each row whose id was made."""
+    made: dict[str, int]
+    skipped: dict[str, int]
 
 
-def find_columns(table: Table, names: tuple[str, ...]) -> list[str]:
-    keys = list(dict.fromkeys(map(column_key, names)))
-    return [column for key in keys for column in table.frame.columns if column_key(column) == key]
-
-
-def find_id_column(table: Table, named: str | None) -> str:
-    if named in table.frame.columns:
-        return str(named)
-    if found := find_columns(table, (named,) if named else _ID_NAMES):
-        return found[0]
+def find_id_column(table: Table, named: str | None = None) -> str | None:
+    """The named one, or one called `id`, or else one of distinct codes that comes first or is headed as ids."""
     columns = table.frame.columns
-    likely = [column.name for column in table.frame if _could_hold_ids(column)]
-    if not named and columns[0] in likely and re.search(_ID_HEADING, columns[0]):
-        return columns[0]
-    advice = (
-        f"These have a different value in every row: {', '.join(likely[:10])}."
-        if likely
-        else f"No column has a different value in every row, so add one. It has: {', '.join(columns[:30])}."
-    )
-    raise KgstemError(
-        f"{table.name} has no column `{named or 'id'}`.{suggest(named or 'id', columns)} "
-        f"Name the column of ids with --id-column, or with `id:` in the mapping. {advice}"
-    )
+    if named := table.id_column or named:
+        if found := [named] if named in columns else find_columns(table, (named,)):
+            return found[0]
+        raise KgstemError(
+            f"{table.name} has no column `{named}` to take ids from.{suggest(named, columns)} It has: "
+            f"{', '.join(columns[:30])}. Give --id-column once for each source if they differ."
+        )
+    if found := find_columns(table, ("id", "iri", "uri")):
+        return found[0]
+    headed = [column for column in columns if set(words_of(column)) & set(headers_of("id"))]
+    headed += [column for column in columns if column_key(column).endswith(("id", "key", "code", "ref"))]
+    evidence = {column for own in table.roles.values() for column in own}
+    candidates = (column for column in dict.fromkeys([*headed, *columns[:1]]) if column not in evidence)
+    return next((column for column in candidates if _holds_codes(table.frame[column], column in headed)), None)
 
 
-def _could_hold_ids(column: pl.Series) -> bool:
+def _holds_codes(column: pl.Series, headed_as_ids: bool) -> bool:
     if column.dtype.is_nested() or column.null_count() or column.n_unique() < len(column):
         return False
-    return not as_text(column).str.contains(r"^-?\d+[.,]\d*[1-9]").any()  # coordinates are distinct too
+    text = as_text(column).str.strip_suffix(".0")
+    if text.null_count() or re.fullmatch(r"(?i)column \d+|unnamed.*|index", column.name):
+        # What pandas and R write first is the row's position.
+        return not text.null_count() and not (text.cast(pl.Int64, strict=False).diff().fill_null(1) == 1).all()
+    # Words, dates and measurements may be distinct too, but they are evidence.
+    coded = headed_as_ids or text.str.contains(r"\d").all()
+    return coded and not text.str.contains(r"\s|^-?\d+[.,]\d+$|^\d{4}-\d\d-\d\d").any()
 
 
-def read_ids(table: Table, column: str, side: Side, skip_invalid: bool, skipped: Counter[str]) -> pl.Series:
-    """Each row's id, under the base if there is one; null for a row to skip."""
-    if table.frame[column].dtype.is_nested():
+def row_ids(table: Table, column: str | None, skip_invalid: bool) -> RowIds:
+    """Rows that share an IRI are one entity. Differing rows that share any other id are told apart by their content."""
+    ids, invalid = _stated_ids(table, column, skip_invalid)
+    repeated = ids.hash().n_unique() < len(ids)
+    missing = ids.is_null() & ~invalid
+    shared = ids.is_duplicated() & ~ids.str.contains(_MEANT_AS_IRI).fill_null(True) if repeated else missing & False
+    skipped = dict(+Counter({"rows without a valid id": int(invalid.sum())}))
+    if not len(at := (missing | shared).arg_true()):
+        return RowIds(ids, repeated, VALUES.to_frame(), {}, skipped)
+    rows = pl.DataFrame({"row": at, "id": ids.gather(at), "content": _contents(table.frame[at])})
+    rows = rows.filter(pl.col("content") != "")
+    copies = len(rows) - rows.n_unique("content")
+    rows = rows.filter(pl.col("id").is_null() | (pl.col("content").n_unique().over("id") > 1))
+    made = (rows["id"] + "~" + digests(rows["content"]).str.head(8)).fill_null(content_ids(rows["content"]))
+    numbers = (rows["row"] + 1 if table.lines is None else table.lines.gather(rows["row"])).cast(pl.String)
+    if len(clashing := rows.drop_nulls("id")):
+        first, second = map(
+            table.place, clashing.filter(id=clashing["id"][0]).unique("content", keep="first")["row"].sort()[:2]
+        )
+        progress.note(
+            f"{table.name}: {len(clashing):,} rows differ from another with their id, such as `{clashing['id'][0]}` on "
+            f"{first} and {second}. Each id gets an ending made from its row."
+        )
+    counts = {FROM_CONTENT: made.filter(rows["id"].is_null()).n_unique(), COPIES: copies, "repeated": len(clashing)}
+    lines = pl.DataFrame({"row": rows["row"], "value": numbers})
+    return RowIds(ids.scatter(rows["row"], made), True, lines, dict(+Counter(counts)), skipped)
+
+
+def under_base(ids: pl.Series, base: str | None) -> pl.Series:
+    if not base:
+        return ids
+    odd = ids.filter(ids.str.contains(r"[^A-Za-z0-9._~:/@\-]")).unique()
+    escaped = ids.replace(odd, [quote(text, safe=":/@") for text in odd]) if len(odd) else ids
+    return ids.zip_with(ids.str.contains(_MEANT_AS_IRI).fill_null(True), base + escaped)
+
+
+def told_apart(ids: list[pl.Series], labels: list[str]) -> list[pl.Series]:
+    """The ids of several sources. Those that share one which is no IRI put their label before each, as in `a.csv/7`."""
+    is_local = [~own.str.contains(_MEANT_AS_IRI).fill_null(True) for own in ids]
+    local = pl.concat(own.filter(mask).unique() for own, mask in zip(ids, is_local, strict=True))
+    shared = local.filter(local.is_duplicated()).implode()
+    return [
+        own.zip_with(~mask, f"{label}/" + own) if own.is_in(shared).any() else own
+        for own, mask, label in zip(ids, is_local, labels, strict=True)
+    ]
+
+
+def _stated_ids(table: Table, column: str | None, skip_invalid: bool) -> tuple[pl.Series, pl.Series]:
+    """Null where a row has none, and which rows have an IRI that is not valid."""
+    cells = table.frame[column] if column else pl.repeat(None, len(table.frame), dtype=pl.String, eager=True)
+    if cells.dtype.is_nested():
         raise KgstemError(f"{table.name}: the column `{column}` holds several values a row, so it cannot give ids.")
-    cells = table.frame[column]
-    ids = cells.str.strip_chars().replace("", None) if cells.dtype == pl.String else as_text(cells)
-    ids = ids.alias("id")
+    ids = (cells.str.strip_chars().replace("", None) if cells.dtype == pl.String else as_text(cells)).alias("id")
     if ids.str.starts_with("<").any():
         ids = ids.str.replace(r"^<(.*)>$", "$1")
-    if side.base:
-        ids = ids.zip_with(ids.str.contains(_MEANT_AS_IRI).fill_null(True), side.base + _escaped(ids))
-    bad = ~ids.str.contains(WHOLE_IRI).fill_null(False)
-    if not bad.any():
-        return ids
-    empty = table.frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
-    bad = bad & ids.str.contains(_MEANT_AS_IRI).fill_null(True) & ~empty
+    bad = ~ids.str.contains(WHOLE_IRI).fill_null(True)
+    bad = bad & ids.str.contains(_MEANT_AS_IRI).fill_null(False) if bad.any() else bad
     if bad.any() and not skip_invalid:
         row = bad.arg_true()[0]
-        problem = f"the column `{column}` is empty" if ids[row] is None else f"`{ids[row][:200]}` is not a valid IRI"
-        raise KgstemError(f"{table.name}, {table.place(row)}: {problem}. Give the row a sound id, {_SKIP}.")
-    skipped["rows without a valid id"] += int(bad.sum())
-    return ids.scatter(bad.arg_true(), None)
-
-
-def without_clashes(
-    table: Table, ids: pl.Series, used: list[str], skip_invalid: bool, skipped: Counter[str]
-) -> pl.Series:
-    """Rows that share an IRI describe one entity. Different rows that share a local id are more likely a mistake."""
-    rows = table.frame.select(used).hash_rows().to_frame("content").with_columns(id=ids).with_row_index()
-    local = rows.filter(~pl.col("id").str.contains(_MEANT_AS_IRI))
-    clashes = local.unique(["id", "content"], keep="first").filter(pl.col("id").is_duplicated()).sort("index")
-    if clashes.is_empty():
-        return ids
-    if not skip_invalid:
-        first, second = clashes.filter(id=clashes["id"][0])["index"][:2]
         raise KgstemError(
-            f"{table.name}: {table.place(first)} and {table.place(second)} differ but have the same id, "
-            f"`{ids[first]}`. Make the ids distinct, name another column with --id-column, {_SKIP}."
+            f"{table.name}, {table.place(row)}: `{ids[row][:200]}` is not a valid IRI. "
+            "Give the row a sound id, or give --skip-invalid to skip and count such rows."
         )
-    clashing = ids.is_in(clashes["id"].implode()).fill_null(False)
-    skipped["rows that share an id"] += int(clashing.sum())
-    return ids.scatter(clashing.arg_true(), None)
+    return ids.scatter(bad.arg_true(), None), bad
 
 
-def _escaped(ids: pl.Series) -> pl.Series:
-    odd = ids.filter(ids.str.contains(r"[^A-Za-z0-9._~:/@\-]")).unique()
-    return ids.replace(odd, [quote(text, safe=":/@") for text in odd]) if len(odd) else ids
+def _contents(rows: pl.DataFrame) -> pl.Series:
+    """Each row's filled cells, whatever the order of the columns. A position in the file is no part of it."""
+    text = text_frame(rows).with_columns(pl.col(pl.List(pl.String)).list.join("|"))
+    counter = text[:, 0].cast(pl.Int64, strict=False)
+    if len(text) > 2 and text.width > 1 and (counter.diff().drop_nulls() == 1).sum() == len(text) - 1:
+        text = text[:, 1:]
+    cells = [f"{column_key(column.name)}=" + column for column in sorted(text, key=lambda c: column_key(c.name))]
+    return pl.select(pl.concat_str(cells, separator="\n", ignore_nulls=True)).to_series()

@@ -1,6 +1,6 @@
 """From a table to Records: columns meet the mapping's fields by name."""
 
-from collections import Counter
+from dataclasses import replace
 
 import polars as pl
 
@@ -9,83 +9,64 @@ from kgstem.errors import KgstemError
 from kgstem.mapping import Field, Side
 from kgstem.mapping.names import local_name
 from kgstem.mapping.paths import PropertyPath, to_sparql
-from kgstem.options import ReadOptions
 from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
-from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
-from kgstem.sources.selection import Part, in_part
-from kgstem.sources.tables.ids import find_columns, find_id_column, read_ids, without_clashes
-from kgstem.sources.tables.loading import Table, text_frame
+from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records, in_part
+from kgstem.sources.source import NoEntities, Part
+from kgstem.sources.tables.columns import axes_of, columns_of, find_columns, is_named, publisher_columns
+from kgstem.sources.tables.ids import find_id_column, row_ids, under_base
+from kgstem.sources.tables.roles import CLOCK
+from kgstem.sources.tables.table import Table, text_frame
+from kgstem.sources.tables.venues import venues_of
 from kgstem.sources.traversal import last_steps
-from kgstem.sources.values import distinct, geo_values, sorted_order
-
-_LATITUDES = ("lat", "latitude")
-_LONGITUDES = ("lon", "long", "lng", "longitude")
-_CLOCK = r"(?i)^\d{1,2}(?:[:h.]\d\d(?::\d\d)?\s*(?:[ap]\.?m\.?)?|\s*[ap]\.?m\.?|h)(?:Z|[+-]\d\d:?\d\d)?$"
+from kgstem.sources.values import NODE, distinct, geo_values, sorted_order, with_house_numbers
 
 
-def records_from_table(table: Table, side: Side, options: ReadOptions, part: Part | None = None) -> Records:
+def records_from_table(table: Table, side: Side, skip_invalid: bool, part: Part | None = None) -> Records:
     if table.frame.is_empty():
         raise KgstemError(f"{table.name} has no rows.")
     id_column = find_id_column(table, side.id_column)
     used = _used_columns(table, side, id_column)
-    skipped: Counter[str] = Counter()
-    skip_invalid = options.get("skip_invalid", False)
-    ids = read_ids(table, id_column, side, skip_invalid, skipped)
-    repeated = ids.hash().n_unique() < len(ids)
-    if repeated:
-        local = read_ids(table, id_column, Side({}), True, Counter())
-        ids = ids.scatter(without_clashes(table, local, used, skip_invalid, skipped).is_null().arg_true(), None)
-
+    found = row_ids(table, id_column, skip_invalid)
+    ids = under_base(found.ids, side.base)
     rows = ids.to_frame().with_row_index("place").drop_nulls()
     for path, accepted in side.where:
         rows = rows.filter(pl.col("id").is_in(ids.gather(_places_with(table, path, accepted)).implode()))
     if part:
         rows = rows.filter(in_part(rows["id"], part))
-        skipped = Counter() if part[0] else skipped
     rows = rows[sorted_order(rows["id"])]
-    numbers = rows["id"].rle_id() if repeated else pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
-    entities = rows["id"].unique(maintain_order=True) if repeated else rows["id"]
+    numbers = rows["id"].rle_id() if found.repeated else pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
+    entities = rows["id"].unique(maintain_order=True) if found.repeated else rows["id"]
 
     owners = pl.repeat(None, len(ids), dtype=pl.UInt32, eager=True).scatter(rows["place"], numbers)
     publisher = find_columns(table, ("publisher", *_column_names(side.publisher)))[:1]
     cells = _Cells(table, [*used, *publisher], id_column, owners)
     values = {name: distinct(cells.values(field, side), field, entities) for name, field in side.fields.items()}
     publishers = cells.stacked(publisher)
-    return Records(entities, values, publishers.group_by("row").agg(pl.col("value").min()), skipped=dict(+skipped))
+    publishers = publishers.group_by("row").min() if publishers["row"].is_duplicated().any() else publishers
+    lines = found.lines.select(row=owners.gather(found.lines["row"]), value="value").drop_nulls()
+    records = Records(entities, values, publishers, lines=lines)
+    return records if part and part[0] else replace(records, skipped=table.skipped | found.skipped, made_ids=found.made)
 
 
-def _used_columns(table: Table, side: Side, id_column: str) -> list[str]:
-    used = [c for field in side.fields.values() for c in (*columns_of(table, field, id_column), *axes_of(table, field))]
+def _used_columns(table: Table, side: Side, id_column: str | None) -> list[str]:
+    read = {name: columns_of(table, field, id_column) + axes_of(table, field) for name, field in side.fields.items()}
+    used = list(dict.fromkeys(column for columns in read.values() for column in columns))
     if not used:
-        raise KgstemError(
+        raise NoEntities(
             f"No column of {table.name} matches a field of the mapping ({', '.join(side.fields)}). "
             f"Rename its columns ({', '.join(table.frame.columns[:30])}), or list them under a field's `columns`."
         )
-    unused = [c for c in table.frame.columns if c not in (*used, id_column, *find_columns(table, ("publisher",)))]
-    empty = [f.name for f in side.fields.values() if not columns_of(table, f, id_column) and not axes_of(table, f)]
-    if unused and empty:
-        progress.note(f"{table.name} has no column for {', '.join(empty)}. Not read: {', '.join(unused[:20])}.")
-    return list(dict.fromkeys(used))
-
-
-def columns_of(table: Table, field: Field, id_column: str) -> list[str]:
-    if field.kind == "description" and not field.columns:
-        return [column for column in table.frame.columns if column != id_column]
-    return find_columns(table, (field.name, *field.columns))
-
-
-def axes_of(table: Table, field: Field) -> list[str]:
-    """The latitude's column and the longitude's, or none."""
-    if field.kind != "geo":
-        return []
-    spellings: list[tuple[tuple[str, ...], tuple[str, ...]]]
-    if field.lat_column and field.lon_column:
-        spellings = [((field.lat_column,), (field.lon_column,))]
-    else:
-        own = tuple(tuple(field.name + name for name in names) for names in (_LATITUDES, _LONGITUDES))
-        spellings = [(own[0], own[1]), (_LATITUDES, _LONGITUDES), (("y",), ("x",))]
-    pairs = (find_columns(table, lat)[:1] + find_columns(table, lon)[:1] for lat, lon in spellings)
-    return next((pair for pair in pairs if len(pair) == 2), [])
+    guessed = [
+        f"{' and '.join(f'`{column}`' for column in columns)} as {name}"
+        for name, columns in read.items()
+        if not all(is_named(table, side.fields[name], column) for column in columns)
+    ]
+    if guessed:
+        progress.note(f"{table.name}: reading {', '.join(guessed)}.")
+    unused = [c for c in table.frame.columns if c not in (*used, id_column, *publisher_columns(table))]
+    if unused and not all(read.values()):
+        progress.note(f"{table.name}: no field reads {', '.join(unused[:20])}.")
+    return used
 
 
 def _column_names(path: PropertyPath | None) -> tuple[str, ...]:
@@ -102,8 +83,15 @@ def _places_with(table: Table, path: PropertyPath, accepted: tuple[str, ...]) ->
     return _Cells(table, columns, "", places).stacked(columns).filter(pl.col("value").is_in(accepted))["row"]
 
 
+def _split_names(column: pl.Series) -> pl.Series:
+    """GeoNames lists other names with commas, and OpenStreetMap with semicolons."""
+    if column.dtype != pl.String or not column.name.lower().startswith("alt"):
+        return column
+    return column.str.replace_all(r"\s*[;|]\s*|,(\S)", "\n$1").str.extract_all(r".+")
+
+
 class _Cells:
-    def __init__(self, table: Table, columns: list[str], id_column: str, rows: pl.Series) -> None:
+    def __init__(self, table: Table, columns: list[str], id_column: str | None, rows: pl.Series) -> None:
         self.table, self.id_column, self.rows = table, id_column, rows
         self.text = text_frame(table.frame[list(dict.fromkeys(columns))]).get_column
 
@@ -116,7 +104,12 @@ class _Cells:
             return geo_values(self.points(field), self.stacked(columns))
         if field.kind == "time":
             return self.times(columns, side)
-        values = self.stacked(columns)
+        if field.kind == NODE:
+            venues = venues_of(self.table)
+            return self._stacked([*map(self.text, columns), *([] if venues is None else [venues["id"]])])
+        values = self._stacked([_split_names(self.text(c)) if field.kind == "name" else self.text(c) for c in columns])
+        if field.kind == "address" and len(columns) > 1:
+            return with_house_numbers(values)
         if field.kind == "identifier" and values["value"].str.ends_with(".0").any():
             return values.with_columns(pl.col("value").str.replace(r"^(\d+)\.0$", "$1"))  # A spreadsheet's 15219.0.
         return values
@@ -160,6 +153,6 @@ class _Cells:
         dates: list[pl.Series] = []
         clocks: list[pl.Series] = []
         for text in map(self.text, columns):
-            is_clock = text.dtype == pl.String and 2 * text.str.contains(_CLOCK).sum() > text.count()
+            is_clock = text.dtype == pl.String and 2 * text.str.contains(CLOCK).sum() > text.count()
             (clocks if is_clock else dates).append(text)
         return dates, clocks

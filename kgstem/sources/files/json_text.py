@@ -1,0 +1,31 @@
+"""JSON files and JSON lines as Python values."""
+
+import gc
+import json
+import re
+from typing import Any
+
+from kgstem.errors import KgstemError
+from kgstem.options import ReadOptions
+from kgstem.sources.limits import too_deep
+from kgstem.sources.source import File
+
+
+def load_json(file: File, options: ReadOptions) -> Any:
+    """Objects on lines of their own are a list."""
+    text = file.text(options).replace("\x1e", "")  # The mark before each line of a GeoJSON sequence.
+    if re.match(r"\s*\{.*\}\s*\n\s*\{", text):
+        text = "[" + re.sub(r"\}(?=[ \t\r]*\n\s*\{)", "},", text) + "]"
+    collecting = gc.isenabled()
+    gc.disable()  # It would go through the growing document again and again.
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        raise KgstemError(f"{file}, line {error.lineno}: not valid JSON: {error.msg}") from error
+    except RecursionError as error:
+        raise too_deep(file) from error
+    except ValueError as error:
+        raise KgstemError(f"{file} has a number that is too long to read.") from error
+    finally:
+        if collecting:
+            gc.enable()

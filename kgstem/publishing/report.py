@@ -19,11 +19,14 @@ class PublishReport:
     kept_for_others: int
     """Links that left the set but stay in the graph, since they were there before or another set holds them."""
     dry_run: bool = False
+    is_kb: bool = False
+    """Then the counts are of triples."""
 
     def __str__(self) -> str:
         counts = [f"{self.added:,} added", f"{self.removed:,} removed", f"{self.already_there:,} already there"]
         if self.kept_for_others:
             counts.append(f"{self.kept_for_others:,} left in place for others")
         start, has = ("Dry run, nothing changed. ", "would have") if self.dry_run else ("", "has")
-        place = f"Link set '{self.name}' in <{self.graph}> at {self.store}"
-        return f"{start}{place} {has} {self.links:,} link{'s' * (self.links != 1)}: {', '.join(counts)}."
+        kind, unit = ("KB", "triple") if self.is_kb else ("Link set", "link")
+        place = f"{kind} '{self.name}' in <{self.graph}> at {self.store}"
+        return f"{start}{place} {has} {self.links:,} {unit}{'s' * (self.links != 1)}: {', '.join(counts)}."

@@ -1,5 +1,7 @@
 """Talking to triple stores: endpoints, and the embedded store."""
 
+from collections.abc import Sequence
+
 from kgstem.files import FilePath
 from kgstem.sparql.credentials import job
 from kgstem.sparql.embedded import EmbeddedStore, is_store_folder
@@ -15,8 +17,10 @@ def is_store(source: object) -> bool:
     return is_url(source) or is_store_folder(source)
 
 
-def open_store(location: FilePath, update_url: str | None = None, create: bool = False) -> Store:
+def open_store(
+    location: FilePath, update_url: str | None = None, create: bool = False, hidden: Sequence[str] = ()
+) -> Store:
     """Nothing is sent or written yet. With `create`, the first update makes a store folder that is missing."""
-    if is_url(location):
-        return Endpoint(str(location), update_url)
-    return EmbeddedStore(location, update_url, create)
+    store = Endpoint(str(location), update_url) if is_url(location) else EmbeddedStore(location, update_url, create)
+    store.hidden = hidden
+    return store

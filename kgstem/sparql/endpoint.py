@@ -1,5 +1,8 @@
 """A store behind a SPARQL endpoint."""
 
+import re
+from functools import cached_property
+
 import polars as pl
 
 from kgstem.errors import KgstemError
@@ -13,6 +16,8 @@ UPDATE_TRIPLES = 1_000
 OXIGRAPH_UPDATE_TRIPLES = 10_000
 """Its server gets slower with each update that it holds in memory, so it is sent few."""
 NO_CHANGE = "DELETE DATA { GRAPH <urn:kgstem:probe> { <urn:kgstem:probe> <urn:kgstem:probe> <urn:kgstem:probe> } }"
+WITHOUT_SAME_AS = "FROM <http://www.ontotext.com/disable-sameAs>"
+"""Otherwise GraphDB gives each entity the values of all that it is owl:sameAs, by our own links too."""
 
 
 class Endpoint(Store):
@@ -28,11 +33,16 @@ class Endpoint(Store):
         self._csv_works = True
         self.update_triples = UPDATE_TRIPLES
 
-    def select(self, query: str, bulk: bool = False) -> pl.DataFrame:
+    def select(self, query: str, bulk: bool = False, divisible: bool = False) -> pl.DataFrame:
+        if self._expands_same_as:
+            query = query.replace("{", f"{WITHOUT_SAME_AS} {{", 1)
+        return self._select(query, bulk, divisible)
+
+    def _select(self, query: str, bulk: bool = False, divisible: bool = False) -> pl.DataFrame:
         from kgstem.sparql.transport import send
 
         accept = f"text/csv, {JSON};q=0.5" if bulk and self._csv_works else JSON
-        reply = send(self._url, query, accept, self._login)
+        reply = send(self._url, self._escaped(query), accept, self._login, divisible=divisible)
         if reply.status == 206 or "X-SQL-State" in reply.headers:
             raise TooMuch(f"{self.name} ran out of time and sent a partial answer.")
         kind = reply.headers.get_content_type()
@@ -50,7 +60,7 @@ class Endpoint(Store):
 
     def update(self, request: str) -> None:
         self.check_writable()
-        self._send_update(str(self._update_url), request)
+        self._send_update(str(self._update_url), self._escaped(request))
 
     def check_writable(self) -> None:
         from kgstem.sparql.transport import Refused
@@ -78,3 +88,21 @@ class Endpoint(Store):
         reply = send(url, request, f"{JSON}, */*;q=0.5", self._update_login, updating=True)
         if reply.headers.get("Server", "").startswith("Oxigraph"):
             self.update_triples = OXIGRAPH_UPDATE_TRIPLES
+
+    def _escaped(self, text: str) -> str:
+        return text.replace("%", "%25") if "%" in text and self._decodes_twice else text
+
+    @cached_property
+    def _decodes_twice(self) -> bool:
+        """rdflib-endpoint percent-decodes a form's values once more than it should."""
+        from kgstem.sparql.transport import send
+
+        reply = send(self._url, 'SELECT ("twice%3F" AS ?decoded) { }', JSON, self._login)
+        return b'"twice?"' in reply.body
+
+    @cached_property
+    def _expands_same_as(self) -> bool:
+        """GraphDB shares its URLs with RDF4J, which takes the clause for an empty graph."""
+        if not re.search("/repositories/[^/]", self._url):
+            return False
+        return not self._select(f"SELECT (1 AS ?found) {WITHOUT_SAME_AS} {{ ?s ?p ?o }} LIMIT 1").is_empty()

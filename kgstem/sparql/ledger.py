@@ -9,6 +9,7 @@ from kgstem.errors import KgstemError
 from kgstem.rdf.terms import iri
 from kgstem.sparql.paging import Select, select_all
 from kgstem.sparql.store import Store
+from kgstem.sparql.terms import union
 from kgstem.vocabulary import PREFIXES
 
 VERSION = 1
@@ -16,7 +17,10 @@ KGSTEM = "urn:kgstem:"
 COMPANION = KGSTEM + "links:"
 """Starts the IRI of every companion graph, and of every subject in one."""
 LAYOUT_VERSION = KGSTEM + "layoutVersion"
+KB_LAYOUT_VERSION = KGSTEM + "kbLayoutVersion"
+"""Marks a set that is a KB. Readers do not leave its triples out."""
 SCORE = KGSTEM + "score"
+UNTIL = KGSTEM + "until"
 ADDED = KGSTEM + "added"
 """From a link set to a statement whose triple kgstem wrote."""
 FOUND = KGSTEM + "found"
@@ -25,7 +29,7 @@ PARTS = {part: PREFIXES["rdf"] + part for part in ("subject", "predicate", "obje
 TRIPLE = list(PARTS)
 PREDICATES = (LAYOUT_VERSION, ADDED, *PARTS.values())
 """What `without_published` needs to see."""
-STATEMENTS = pl.Schema(dict.fromkeys(["statement", "set", "how", *TRIPLE, "score"], pl.String))
+STATEMENTS = pl.Schema(dict.fromkeys(["statement", "set", "how", *TRIPLE, "score", "until"], pl.String))
 
 
 def companion_of(graph: str) -> str:
@@ -41,10 +45,11 @@ def graph_and_name(link_set: str) -> tuple[str, str]:
     return unquote(graph), unquote(name)
 
 
-def link_sets(store: Store, graph: str | None = None) -> list[str]:
-    """The IRIs of the sets in one graph, or in all."""
+def published_sets(store: Store, graph: str | None = None) -> list[str]:
+    """The IRIs of the link sets and KBs in one graph, or in all."""
     place = iri(companion_of(graph)) if graph else "?g"
-    sets = select_all(store, Select.of("?set ?version", f"GRAPH {place} {{ ?set <{LAYOUT_VERSION}> ?version }}"))
+    marked = union(f"GRAPH {place} {{ ?set <{mark}> ?version }}" for mark in (LAYOUT_VERSION, KB_LAYOUT_VERSION))
+    sets = select_all(store, Select.of("?set ?version", marked))
     sets = sets.filter(pl.col("set").str.starts_with(COMPANION))
     _check_versions(sets["version"], store.name)
     return sorted(set(sets["set"]))
@@ -52,7 +57,7 @@ def link_sets(store: Store, graph: str | None = None) -> list[str]:
 
 def read_statements(store: Store, graph: str) -> pl.DataFrame:
     """STATEMENTS of all the graph's sets. After a publish that was cut, a statement may have several rows."""
-    return _statements(_read_records(store, graph, (ADDED, FOUND, SCORE, *PARTS.values())))
+    return _statements(read_records(store, graph, (ADDED, FOUND, SCORE, UNTIL, *PARTS.values())))
 
 
 def link_predicates(store: Store, graph: str) -> set[str]:
@@ -62,7 +67,7 @@ def link_predicates(store: Store, graph: str) -> set[str]:
 
 def published_links(store: Store, graph: str) -> pl.DataFrame:
     """The triples that kgstem wrote in the graph."""
-    return _written(_statements(_read_records(store, graph, (ADDED, *PARTS.values()))))
+    return _written(_statements(read_records(store, graph, (ADDED, *PARTS.values()))))
 
 
 def without_published(triples: pl.DataFrame) -> pl.DataFrame:
@@ -86,11 +91,11 @@ def without_links(triples: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     return facts if links.is_empty() else facts.join(links, on=[*TRIPLE, "graph"], how="anti", nulls_equal=True)
 
 
-def _read_records(store: Store, graph: str, predicates: Iterable[str]) -> pl.DataFrame:
+def read_records(store: Store, graph: str, predicates: Iterable[str]) -> pl.DataFrame:
     """A predicate at a time and joined here, since planners make slow work of the join."""
 
     def read(predicate: str) -> pl.DataFrame:
-        columns = {"subject": "?s", "object": "STR(?o)" if predicate == SCORE else "?o"}
+        columns = {"subject": "?s", "object": "STR(?o)" if predicate in (SCORE, UNTIL) else "?o"}
         pattern = f"GRAPH <{companion_of(graph)}> {{ ?s <{predicate}> ?o }}"
         return select_all(store, Select(columns, pattern)).with_columns(predicate=pl.lit(predicate))
 
@@ -100,7 +105,7 @@ def _read_records(store: Store, graph: str, predicates: Iterable[str]) -> pl.Dat
 def _statements(records: pl.DataFrame) -> pl.DataFrame:
     members = records.filter(pl.col("predicate").is_in([ADDED, FOUND]))
     statements = members.select(statement="object", set="subject", how="predicate")
-    for column, predicate in (*PARTS.items(), ("score", SCORE)):
+    for column, predicate in (*PARTS.items(), ("score", SCORE), ("until", UNTIL)):
         found = records.filter(predicate=predicate).select(pl.col("object").alias(column), statement="subject")
         statements = statements.join(found, on="statement", how="left")
     return statements.drop_nulls(TRIPLE)

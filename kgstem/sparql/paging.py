@@ -35,10 +35,11 @@ class Select:
         return f"SELECT {'DISTINCT ' * self.distinct}{' '.join([*parts, *more])} {{ {self.pattern} }}"
 
 
-def count(store: Store, select: Select) -> int:
+def count(store: Store, select: Select, divisible: bool = False) -> int:
     # Without a LIMIT, Virtuoso may plan the count twenty times slower than the query itself.
     pattern = select.text() if select.distinct else f"SELECT * {{ {select.pattern} }} LIMIT {ALL_ROWS}"
-    numbers = store.select(f"SELECT (COUNT(*) AS ?rows) {{ {pattern} }}").get_column("rows", default=pl.Series([""]))
+    reply = store.select(f"SELECT (COUNT(*) AS ?rows) {{ {pattern} }}", divisible=divisible)
+    numbers = reply.get_column("rows", default=pl.Series([""]))
     if len(numbers) != 1 or not (numbers[0] or "").isdecimal():
         raise TooMuch(f"{store.name} did not answer a COUNT query with a number.")
     return int(numbers[0])
@@ -75,7 +76,7 @@ def select_batches(
             expected = len(rows)
         else:
             try:
-                expected = count(store, select)
+                expected = count(store, select, divisible=True)
                 if expected > (store.row_cap or PAGE_ROWS):
                     size = min(len(batch) - 1, _fitting(store, len(batch), expected))
                     continue
@@ -97,7 +98,7 @@ def _fitting(store: Store, iris: int, rows: int) -> int:
 
 def _fetch(store: Store, select: Select, modifiers: str = "", bulk: bool = False) -> pl.DataFrame:
     # CSV that is cut still parses, so each row ends in a mark.
-    rows = store.select(select.text("(1 AS ?whole)") + modifiers, bulk)
+    rows = store.select(select.text("(1 AS ?whole)") + modifiers, bulk, divisible=True)
     if not {*select.columns, "whole"} <= set(rows.columns) or not rows["whole"].eq_missing("1").all():
         raise TooMuch(f"{store.name} sent results that are cut short or broken.")
     return rows.select(*select.columns)

@@ -12,8 +12,15 @@ def literal(text: str) -> str:
 
 
 def guard_escapes(text: str) -> str:
-    """SPARQL lets a store expand code point escapes before it parses, even after an escaped backslash."""
-    return re.sub(r"(\\\\)([uU]?)", lambda found: found[1] + (found[2] and f"\\u{ord(found[2]):04X}"), text)
+    """SPARQL lets a store expand code point escapes before it parses, even after an escaped backslash.
+
+    All get eight digits, since rdflib takes that many if it finds them.
+    """
+
+    def guarded(found: re.Match[str]) -> str:
+        return f"\\U0000{found[3]}" if found[3] else found[1] + (found[2] and f"\\U{ord(found[2]):08X}")
+
+    return re.sub(r"(\\\\)([uU]?)|\\u([0-9A-Fa-f]{4})", guarded, text)
 
 
 def values(variable: str, iris: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import gzip
 import http.client
+import os
 import re
 import time
 import urllib.error
@@ -20,13 +21,14 @@ from kgstem.sparql.credentials import HOW_TO_LOG_IN, Login
 from kgstem.sparql.store import TooMuch
 from kgstem.sparql.urls import host_of, safe_url
 
-AGENT = f"kgstem/{__version__} (RDF link discovery; SPARQLWrapper)"
+HOW_TO_GIVE_CONTACT = "Set KGSTEM_CONTACT to your e-mail address or web page, which then goes in the User-Agent."
 TIMEOUT_SECONDS = 180
 MAX_REPLY_BYTES = 256 * 2**20
 MAX_WAIT_SECONDS = 300
 """For one request, over all the times that a server asks us to come back later."""
 ATTEMPTS = 6
 FIRST_PAUSE_SECONDS = 0.05
+_TIMED_OUT = re.compile(rb"(?i)timed[ -]?out|time-?out")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class _Client(SPARQLWrapper):
 
     def __init__(self, url: str, updating: bool, login: Login | None) -> None:
         self.updating, self.login = updating, login
-        super().__init__(url, agent=AGENT)
+        super().__init__(url, agent=user_agent())
         self.setMethod(POST)
         self.setOnlyConneg(True)
         self.addCustomHttpHeader("Accept-Encoding", "gzip")
@@ -76,8 +78,17 @@ class _Client(SPARQLWrapper):
             return Reply(response.status, response.headers, body)
 
 
-def send(url: str, text: str, accept: str, login: Login | None, updating: bool = False) -> Reply:
-    """A reply with a 2xx status."""
+def user_agent() -> str:
+    contact = os.environ.get("KGSTEM_CONTACT", "").strip()
+    if not (contact.isascii() and contact.isprintable()):
+        raise KgstemError("KGSTEM_CONTACT must be one line of ASCII, such as an e-mail address or a URL.")
+    return f"kgstem/{__version__} ({contact or 'RDF link discovery'}) SPARQLWrapper"
+
+
+def send(
+    url: str, text: str, accept: str, login: Login | None, updating: bool = False, divisible: bool = False
+) -> Reply:
+    """A reply with a 2xx status. A `divisible` request is not repeated if it may have been too large."""
     waited, challenges = 0.0, 0
     for attempt in range(ATTEMPTS):
         client = _Client(url, updating, login)
@@ -102,6 +113,10 @@ def send(url: str, text: str, accept: str, login: Login | None, updating: bool =
         elif 300 <= reply.status < 400 and not updating and _stays(url, _location(url, reply)):
             url = _location(url, reply)
         elif reply.status in (429, 502, 503):
+            # Fuseki reports a time-out as 503, and QLever as 429. Neither then says when to come back.
+            if "Retry-After" not in reply.headers and (divisible or _TIMED_OUT.search(reply.body[:2000])):
+                time.sleep(4 * pause)
+                break
             pause = max(pause, _retry_after(reply))
             if (waited := waited + pause) > MAX_WAIT_SECONDS:
                 raise KgstemError(f"{safe_url(url)} is busy and asks for a wait of {pause:.0f} s. Try again later.")
@@ -137,6 +152,11 @@ def _failure(url: str, reply: Reply, login: Login | None, updating: bool) -> Kgs
             f"{name} redirects to {safe_url(_location(url, reply))}. If that is right, give it as {option}.", status
         )
     said = _excerpt(url, reply.body, login)
+    if status == 403 and re.search(rb"(?i)user[ _-]?agent|robot policy", reply.body[:100_000]):
+        return Refused(f"{name} wants to know who is asking (HTTP 403). {HOW_TO_GIVE_CONTACT}", status)
+    if status == 403 and not login and not updating:
+        causes = f"If it wants a contact, as Wikidata does: {HOW_TO_GIVE_CONTACT} If it wants a login: {HOW_TO_LOG_IN}"
+        return Refused(f"{name} refused the query (HTTP 403). {causes}", status)
     if status in (401, 403) or "SR186" in said:
         advice = "Check the login and its rights." if login else HOW_TO_LOG_IN
         return Refused(f"{name} {'refused the login' if login else 'needs a login'} (HTTP {status}). {advice}", status)

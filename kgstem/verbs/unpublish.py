@@ -1,11 +1,11 @@
 from kgstem.arguments import verb
 from kgstem.files import FilePath
-from kgstem.publishing import PublishReport, unpublish_links
+from kgstem.publishing import PublishReport, unpublish_set
 
 
 @verb
 def unpublish(
     store: FilePath, *, graph: str, name: str = "default", update_url: str | None = None, dry_run: bool = False
 ) -> PublishReport:
-    """Take the link set `name` out of a graph. Links that were there before, or that another set holds, stay."""
-    return unpublish_links(store, graph, name, update_url, dry_run)
+    """Take the link set or KB `name` out of a graph. What was there before, or is in another set, stays."""
+    return unpublish_set(store, graph, name, update_url, dry_run)

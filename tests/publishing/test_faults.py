@@ -6,9 +6,8 @@ import kgstem
 from kgstem import KgstemError
 from kgstem.publishing import check_destination
 from kgstem.sparql import endpoint
-from kgstem.sparql.endpoint import Endpoint
 from kgstem.sparql.ledger import companion_of
-from tests.support.links import as_turtle, made_links, made_triples
+from tests.support.links import as_turtle, killed_after, made_links, made_triples
 from tests.support.proxy import Reply
 
 GRAPH = "urn:links"
@@ -16,29 +15,7 @@ THEIRS = made_triples([0, 7, 50])
 
 
 def publish(server, numbers, score=0.9):
-    return kgstem.publish(made_links(numbers, score), server.url, graph=GRAPH)
-
-
-class Killed(BaseException):
-    pass
-
-
-def killed_after(updates, action):
-    """Whether the action was stopped, as by a kill, once the store had applied this many updates."""
-    real, sent = Endpoint.update, itertools.count(1)
-
-    def update(store, request):
-        real(store, request)
-        if next(sent) == updates:
-            raise Killed
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Endpoint, "update", update)
-        try:
-            action()
-        except Killed:
-            return True
-    return False
+    return kgstem.publish(made_links(numbers, score), server.url, graph=GRAPH, allow_removal=True)
 
 
 @pytest.fixture
@@ -61,7 +38,7 @@ def test_a_publish_cut_at_any_point_is_healed_by_a_rerun_or_undone(server, small
         kgstem.unpublish(server.url, graph=GRAPH)
         assert server.triples(GRAPH) == THEIRS
         assert server.triples(companion_of(GRAPH)) == set()
-    assert cut > 8
+    assert cut > 6
 
 
 def test_lost_replies_are_sent_again(server, proxy, small_batches):
@@ -100,7 +77,7 @@ def test_batches_shrink_to_what_the_server_takes(oxigraph, proxy):
     assert oxigraph.triples(GRAPH) == made_triples(range(60))
 
 
-@pytest.mark.parametrize("ignored", [f"INSERT DATA {{ GRAPH <{GRAPH}>", f"DELETE DATA {{ GRAPH <{GRAPH}>"])
+@pytest.mark.parametrize("ignored", [f"INSERT {{ GRAPH <{GRAPH}>", f"DELETE {{ GRAPH <{GRAPH}>"])
 def test_an_update_that_is_accepted_but_not_applied_is_noticed(oxigraph, proxy, ignored):
     publish(oxigraph, range(4))
     deaf = proxy(oxigraph.url, lambda request: Reply() if ignored in request.update else request.forward())
@@ -114,7 +91,7 @@ def test_updates_that_go_to_another_store_stop_before_any_link_is_written(oxigra
     monkeypatch.setenv("KGSTEM_HOST", virtuoso.url)
     with pytest.raises(KgstemError, match="--update-url belongs"):
         kgstem.publish(made_links([1]), virtuoso.url, graph=GRAPH, update_url=oxigraph.root + "/update")
-    assert oxigraph.triples(GRAPH) == set()
+    assert oxigraph.select("SELECT * { GRAPH ?g { ?s ?p ?o } }") == []
 
 
 def test_a_missing_or_wrong_login_is_found_by_the_early_check(virtuoso, monkeypatch):

@@ -1,3 +1,6 @@
+from datetime import date, timedelta
+
+import polars as pl
 import pytest
 
 import kgstem
@@ -6,8 +9,9 @@ from kgstem.links import write_links
 from kgstem.publishing import check_destination
 from kgstem.sparql import open_store
 from kgstem.sparql.ledger import companion_of, set_iri
-from kgstem.vocabulary import SAME_AS
+from kgstem.vocabulary import MINTED, PREFIXES, SAME_AS
 from tests.support.links import as_turtle, entity, made_links, made_triples
+from tests.support.made import notes
 
 GRAPH = "http://example.org/links#é"
 MENTIONS = "http://schema.org/mentions"
@@ -90,14 +94,55 @@ def test_any_predicate_is_published_but_never_a_link_between_equal_iris(oxigraph
     assert oxigraph.triples("urn:other") == {("urn:a", SAME_AS, "urn:b")}
 
 
-def test_removing_more_than_half_needs_confirmation(oxigraph):
-    publish(oxigraph, range(8))
-    publish(oxigraph, range(4))
-    with pytest.raises(KgstemError, match=r"3 of the 4 links.*--name.*--allow-removal"):
-        publish(oxigraph, range(3, 20))
-    assert oxigraph.triples(GRAPH) == made_triples(range(4))
+def test_removing_over_a_fifth_needs_confirmation(oxigraph):
+    publish(oxigraph, range(100))
+    with pytest.raises(KgstemError, match=r"(?s)25 of.*100.*--allow-removal.*--name"):
+        publish(oxigraph, range(75))
+    assert oxigraph.triples(GRAPH) == made_triples(range(100))
+    assert publish(oxigraph, range(80)).removed == 20
     publish(oxigraph, [], allow_removal=True)
     assert oxigraph.triples(GRAPH) == set()
+
+
+def test_links_of_past_events_may_go(server):
+    days = [date.today() + timedelta(days=-2 if number < 5 else 9) for number in range(10)]
+    kgstem.publish(made_links(range(10), until=pl.Series(days)), server.url, graph=GRAPH)
+    with pytest.raises(KgstemError, match="--allow-removal"):
+        publish(server, range(5))
+    assert publish(server, range(5, 10)).removed == 5
+    assert not any("until" in predicate for _, predicate, _ in server.triples(companion_of(GRAPH)))
+
+
+def test_an_unchanged_set_is_not_read_again_but_is_mended(server, proxy):
+    publish(server, range(30))
+    watched = proxy(server.url)
+    assert publish(watched, range(30)).added == 0
+    assert not any("rdf-syntax-ns#object" in request.query for request in watched.requests)
+    server.update(f"DELETE DATA {{ GRAPH <{GRAPH}> {{ {as_turtle(made_triples([8]))} }} }}")
+    assert publish(server, range(30)).added == 1
+
+
+def test_every_engine_takes_percent_signs_and_is_left_as_it_began(engine):
+    publish(engine, range(8))
+    publish(engine, range(1, 9))
+    assert engine.triples(GRAPH) == made_triples(range(1, 9))
+    kgstem.unpublish(engine.url, graph=GRAPH)
+    assert engine.select("SELECT ?s { GRAPH ?g { ?s ?p ?o } FILTER(REGEX(STR(?g), 'kgstem|example')) }") == []
+
+
+def test_links_to_blank_nodes_are_counted_and_left_out(oxigraph):
+    frame = pl.DataFrame({"source": ["urn:a", "urn:a"], "target": ["urn:b", MINTED + "12ab"]})
+    with notes() as told:
+        kgstem.publish(frame, oxigraph.url, graph=GRAPH)
+    assert oxigraph.triples(GRAPH) == {("urn:a", SAME_AS, "urn:b")}
+    assert "1 left out" in told[0]
+
+
+def test_each_link_keeps_its_relation(oxigraph, tmp_path):
+    triples = {("urn:a", PREFIXES["skos"] + relation, "urn:b") for relation in ("exactMatch", "broadMatch")}
+    (tmp_path / "links.nt").write_text(as_turtle(triples))
+    kgstem.publish(tmp_path / "links.nt", oxigraph.url, graph=GRAPH)
+    assert oxigraph.triples(GRAPH) == triples
 
 
 def test_a_dry_run_sends_no_update(oxigraph, proxy):

@@ -1,4 +1,4 @@
-"""One mapping, four ways to hold the data: a file, the embedded store, Oxigraph and Virtuoso give the same Records."""
+"""A file, the embedded store, Oxigraph, Virtuoso, rdflib-endpoint and Jena give the same Records."""
 
 import itertools
 import json
@@ -18,7 +18,6 @@ from kgstem.sources.stores import reading as store_source
 from kgstem.sparql import open_store
 from kgstem.vocabulary import PREFIXES, SAME_AS, TYPE
 from tests.support.links import entity
-from tests.support.proxy import Reply
 
 EX = "http://example.org/"
 HEAD = "".join(
@@ -108,23 +107,14 @@ def city(tmp_path_factory):
     return file
 
 
-def relabelling(request):
-    """Blank nodes start again at b0 in each reply, as Fuseki's do."""
-    reply = request.forward(accept="application/sparql-results+json")
-    result, labels = json.loads(reply.body), {}
-    for term in (term for row in result["results"]["bindings"] for term in row.values() if term["type"] == "bnode"):
-        term["value"] = labels.setdefault(term["value"], f"b{len(labels)}")
-    return Reply(200, json.dumps(result).encode(), reply.headers)
-
-
-@pytest.fixture(params=["embedded", "oxigraph", "virtuoso", "relabelling"])
-def stored(request, city, tmp_path, proxy):
+@pytest.fixture(params=["embedded", "oxigraph", "virtuoso", "rdflib", "jena"])
+def stored(request, city, tmp_path):
     if request.param == "embedded":
         pyoxigraph.Store(str(tmp_path / "store")).load(path=city)
         return tmp_path / "store"
-    server = request.getfixturevalue("virtuoso" if request.param == "virtuoso" else "oxigraph")
+    server = request.getfixturevalue(request.param)
     server.load(city)
-    return proxy(server.url, relabelling).url if request.param == "relabelling" else server.url
+    return server.url
 
 
 def read(source, given, options=None):
@@ -154,14 +144,25 @@ def from_file(city):
     return {name: contents(read(city, given, options)) for name, (given, options, _) in CASES.items()}
 
 
-def test_stores_give_the_records_that_the_file_gives(stored, from_file):
+def test_stores_give_the_records_that_the_file_gives(stored, from_file, request):
     for name, (given, options, ids) in CASES.items():
+        if request.node.callspec.id == "rdflib" and name not in ("event", "cycle of blank nodes", "description"):
+            continue  # It takes seconds to parse the queries of a large mapping.
         expected, found = dict(from_file[name]), contents(read(stored, given, options))
         assert ids is None or set(expected["ids"]) == {EX + name for name in ids}, name
         assert any(expected["values"].values()), name
         for part in LOOSER.get(name, ()):
             del expected[part], found[part]
         assert found == expected, name
+
+
+def test_values_behind_blank_nodes_are_kept(engine, tmp_path):
+    file = tmp_path / "cafes.ttl"
+    cafe = 'ex:{} a s:Place ; s:name "Cafe Roma" ; s:address [ s:streetAddress "{}" ] .'
+    file.write_text(HEAD + cafe.format("a", "1 High St") + cafe.format("b", "9 Harbour Rd"))
+    engine.load(file, "urn:g")
+    values = read(engine.url, mapping("schema:address/schema:streetAddress")).values["value"]
+    assert sorted(values.rows()) == [(0, "1 High St"), (1, "9 Harbour Rd")]
 
 
 def test_a_large_store_is_walked_instead_of_read_whole(server, city, monkeypatch):

@@ -4,6 +4,7 @@ import gzip
 import itertools
 import json
 import re
+from urllib.parse import urlencode
 
 import pytest
 
@@ -41,7 +42,7 @@ def editing_rows(edit):
     def fault(request):
         reply = request.forward(accept=JSON)
         result = json.loads(reply.body)
-        if "COUNT" not in request.query:
+        if "?s" in request.query and "COUNT" not in request.query:
             result["results"]["bindings"] = edit(result["results"]["bindings"], request)
         return Reply(200, json.dumps(result).encode(), reply.headers)
 
@@ -166,3 +167,53 @@ def test_text_stays_text_in_a_query(server):
     server.load(f"<urn:s> <urn:p> {json.dumps(text, ensure_ascii=False)} .", "urn:g")
     select = Select.of("?o", f"{PATTERN} FILTER(STR(?o) = {literal(text)})")
     assert select_all(open_store(server.url), select)["o"].to_list() == [text]
+
+
+TIME_OUTS = {
+    "Fuseki": Reply(503, b"Query timed out"),
+    "QLever": Reply(429, b'{"exception": "Operation timed out. Last operation: Sort", "status": "ERROR"}'),
+    "no cause given": Reply(503),
+}
+
+
+@pytest.mark.parametrize("server_name", TIME_OUTS)
+def test_a_query_that_timed_out_is_not_sent_again_unchanged(loaded, proxy, server_name, monkeypatch):
+    monkeypatch.setattr(transport, "FIRST_PAUSE_SECONDS", 0)
+    refused = []
+
+    def time_out(request):
+        if len(request.query) < 5000:
+            return request.forward()
+        refused.append(request.query)
+        return TIME_OUTS[server_name]
+
+    assert len(batched(proxy(loaded.url, time_out), SUBJECTS)) == 300
+    assert len(refused) == len(set(refused)) > 0
+
+
+def test_a_server_that_wants_a_contact_gets_the_users(loaded, proxy, monkeypatch):
+    def strict(request):
+        known = "(steward@example.org)" in request.headers["user-agent"]
+        return request.forward() if known else Reply(403, b"Please set a user-agent and respect our robot policy")
+
+    with pytest.raises(KgstemError, match="KGSTEM_CONTACT") as refusal:
+        subjects(proxy(loaded.url, strict))
+    assert "login" not in str(refusal.value)
+    monkeypatch.setenv("KGSTEM_CONTACT", "steward@example.org")
+    assert subjects(proxy(loaded.url, strict)) == SUBJECTS
+
+
+@pytest.mark.parametrize("is_graphdb", [True, False])
+def test_graphdb_is_asked_not_to_expand_same_as_and_rdf4j_is_not(oxigraph, proxy, is_graphdb):
+    oxigraph.load("<urn:a> <urn:name> 'A' . <urn:expanded> { <urn:a> <urn:name> 'B' }")
+
+    def repository(request):
+        query, clause = request.query, "FROM <http://www.ontotext.com/disable-sameAs>"
+        if is_graphdb:
+            dataset = "" if clause in query else "FROM <urn:expanded> "
+            query = query.replace(clause, "").replace("{", dataset + "{", 1)
+        request.path, request.body = "/query", urlencode({"query": query}).encode()
+        return request.forward()
+
+    store = open_store(proxy(oxigraph.root + "/repositories/city", repository).url)
+    assert select_all(store, Select.of("?name", "<urn:a> <urn:name> ?name"))["name"].to_list() == ["A"]

@@ -1,8 +1,12 @@
 """Made links, and a way to cut a publish."""
 
+import itertools
+
 import polars as pl
+import pytest
 
 from kgstem.links import Links
+from kgstem.publishing.lease import Lease
 from kgstem.vocabulary import SAME_AS
 
 SCRIPTS = ("nice", "café", "Αθήνα", "Москва", "北京", "القاهرة", "caf%C3%A9", "𠀀")
@@ -24,3 +28,25 @@ def made_triples(numbers, predicate=SAME_AS):
 
 def as_turtle(triples):
     return "\n".join(f"<{subject}> <{predicate}> <{value}> ." for subject, predicate, value in triples)
+
+
+class Killed(BaseException):
+    pass
+
+
+def killed_after(writes, action):
+    """Whether the action was stopped once the store had applied this many of its writes. It gives up its lease."""
+    real, sent = Lease.write, itertools.count(1)
+
+    def write(lease, *changes):
+        real(lease, *changes)
+        if next(sent) == writes:
+            raise Killed
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Lease, "write", write)
+        try:
+            action()
+        except Killed:
+            return True
+    return False

@@ -15,9 +15,13 @@ def find_program(name):
 
 
 def need_program(name):
-    """The program's path. Without it the test is skipped, but in CI it fails."""
-    if path := find_program(name):
-        return path
+    return need(find_program(name), name)
+
+
+def need(found, name):
+    """What was found. If nothing was, the test is skipped, but in CI it fails."""
+    if found:
+        return found
     if os.environ.get("CI"):
         pytest.fail(f"{name} is not installed, and CI skips nothing")
     pytest.skip(f"{name} is not installed")

@@ -7,6 +7,7 @@ import time
 import urllib.parse
 import urllib.request
 import uuid
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -35,6 +36,12 @@ ServerThreads = 5
 ResultSetMaxRows = {max_rows}
 MaxQueryExecutionTime = 120
 """
+JARS = Path("/usr/share/java")
+JENA_NEEDS = (
+    "jena-arq jena-base jena-core jena-iri commons-codec commons-compress commons-csv commons-io commons-lang3 "
+    "dexx.collection gson guava httpclient httpclient-cache httpcore jackson-core jackson-databind jakarta.json-api "
+    "jsonld-java protobuf slf4j-api slf4j-nop thrift titanium-json-ld"
+).split()
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -66,12 +73,15 @@ class Server:
 
     def select(self, query):
         """Rows as tuples of text."""
-        form = urllib.parse.urlencode({"query": query}).encode()
+        form = self._form("query", query)
         request = urllib.request.Request(self.url, form, {"Accept": "application/sparql-results+json"})
         with _direct.open(request) as reply:
             result = json.load(reply)
         names = result["head"]["vars"]
         return [tuple(row.get(name, {}).get("value") for name in names) for row in result["results"]["bindings"]]
+
+    def _form(self, name, text):
+        return urllib.parse.urlencode({name: text}).encode()
 
     def triples(self, graph):
         pattern = f"GRAPH <{graph}> {{ ?s ?p ?o }}"
@@ -89,6 +99,8 @@ class Server:
 
 
 class Oxigraph(Server):
+    update_path = "/update"
+
     def __init__(self, port):
         self.root = f"http://127.0.0.1:{port}"
         self.url = f"{self.root}/query"
@@ -98,13 +110,34 @@ class Oxigraph(Server):
         self._post("/store", _as_nquads(data, graph), "application/n-quads")
 
     def update(self, request):
-        self._post("/update", request.encode(), "application/sparql-update")
+        self._post(self.update_path, self._form("update", request), "application/x-www-form-urlencoded")
 
     def clear(self):
         self.update("DROP ALL")
 
     def _post(self, path, body, content_type):
         _direct.open(urllib.request.Request(self.root + path, body, {"Content-Type": content_type})).close()
+
+
+class Jena(Oxigraph):
+    """Served by JenaServer.java, at the same paths."""
+
+
+class Rdflib(Oxigraph):
+    """rdflib-endpoint. Its default graph is the union of all."""
+
+    update_path = "/"
+
+    def __init__(self, port):
+        super().__init__(port)
+        self.url = f"{self.root}/"
+
+    def load(self, data, graph=None):
+        quads = pyoxigraph.parse(_as_nquads(data, graph), format=pyoxigraph.RdfFormat.N_QUADS)
+        self.update(f"INSERT DATA {{ {' '.join(f'GRAPH {quad.graph_name} {{ {quad.triple} }}' for quad in quads)} }}")
+
+    def _form(self, name, text):
+        return super()._form(name, text.replace("%", "%25"))
 
 
 class Virtuoso(Server):
@@ -160,6 +193,28 @@ def running_oxigraph(program, folder):
     port = free_port()
     with _running([program, "serve", "--location", "data", "--bind", f"127.0.0.1:{port}"], folder, b"Listening"):
         yield Oxigraph(port)
+
+
+@contextmanager
+def running_rdflib(program, folder):
+    port = free_port()
+    command = [program, "serve", "--enable-update", "--host", "127.0.0.1", "--port", str(port)]
+    with _running(command, folder, b"Uvicorn running"):
+        yield Rdflib(port)
+
+
+@contextmanager
+def running_jena(java, folder):
+    # Debian's build looks for these messages at a path where it does not put them.
+    with zipfile.ZipFile(JARS / "jena-core.jar") as jar:
+        for name in (name for name in jar.namelist() if name.endswith(".properties") and "/ext/" in name):
+            (copy := folder / name.replace("org/apache/jena/ext/", "")).parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(jar.read(name))
+    port, classes = free_port(), ":".join([".", *(str(JARS / f"{name}.jar") for name in JENA_NEEDS)])
+    lean = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dsun.net.httpserver.nodelay=true"]
+    command = [java, *lean, "-cp", classes, Path(__file__).with_name("JenaServer.java"), str(port)]
+    with _running(command, folder, b"Listening"):
+        yield Jena(port)
 
 
 @contextmanager

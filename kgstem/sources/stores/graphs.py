@@ -20,6 +20,8 @@ from kgstem.sparql.terms import iri_in, starts_with, union, values
 from kgstem.vocabulary import PREFIXES
 
 _RANDOM_BLANK = r"^_:[0-9a-f]{24,}$"
+_ALSO_IN_DEFAULT = "{ SELECT * { GRAPH ?g { ?s ?p ?o } } LIMIT 1 } FILTER EXISTS { ?s ?p ?o }"
+"""Many stores show their named graphs in the default graph too."""
 _XSD = PREFIXES["xsd"]
 
 
@@ -28,11 +30,12 @@ class Graphs:
         self.store, self.options = store, options
         self.skipped: Counter[str] = Counter()
         self.named = _has_named_graphs(store)
-        self.virtuoso = self.named and store.remote and store.exists(f"GRAPH <{virtuoso.SCHEMA}> {{ ?s ?p ?o }}")
+        self.virtuoso = self.named and store.is_virtuoso
         # Virtuoso's default graph is the union of all graphs, its own included.
         self.unnamed = not self.named or (not self.virtuoso and store.exists("?s ?p ?o"))
-        # Without STR, Virtuoso rounds numbers to six digits. It gives the STR of a blank node, and is slow to COALESCE.
-        text = "STR(?o)" if self.virtuoso else "COALESCE(STR(?o), ?o)"
+        self._united = self.named and self.unnamed and store.exists(_ALSO_IN_DEFAULT)
+        # Without STR, Virtuoso rounds numbers to six digits. Its STR of a blank node is that node's name.
+        text = "STR(?o)" if self.virtuoso else "IF(isBlank(?o), ?o, STR(?o))"
         self.columns = {
             "s": "?s",
             "p": "?p",
@@ -41,8 +44,8 @@ class Graphs:
             "language": "LANG(?o)",
             "datatype": "DATATYPE(?o)",
         }
-        self._hidden = virtuoso.SYSTEM_GRAPHS if self.virtuoso else ()
-        self._link_sets = ledger.link_sets(store) if self.named else []
+        self._hidden = [*virtuoso.SYSTEM_GRAPHS * self.virtuoso, *store.hidden]
+        self._link_sets = ledger.published_sets(store) if self.named else []
         self._replies = itertools.count()
         self._exact: list[str] = []
         self._prefixes: list[str] = []
@@ -59,7 +62,7 @@ class Graphs:
 
     def anywhere(self, triple: str, graph: str = "?g") -> str:
         """The pattern in any graph. A filter on the graph can ruin a query's plan, so `facts` filters instead."""
-        return union([triple] * self.unnamed + [f"GRAPH {graph} {{ {triple} }}"] * self.named)
+        return union([*self._in_default(triple, graph), *[f"GRAPH {graph} {{ {triple} }}"] * self.named])
 
     def selected(self, triple: str, graph: str = "?g") -> str:
         """The pattern in the selected graphs."""
@@ -68,9 +71,13 @@ class Graphs:
         ]:
             return f"{{ GRAPH {graph} {{ {triple} }} FILTER({' || '.join(tests)}) }}"
         tests = [f"!{starts_with(graph, ledger.COMPANION)}"] * bool(self._link_sets)
-        tests += [f"!({iri_in(graph, self._hidden)})"] * self.virtuoso
+        tests += [f"!({iri_in(graph, self._hidden)})"] * bool(self._hidden)
         named = f"GRAPH {graph} {{ {triple} }} {''.join(f'FILTER({test})' for test in tests)}"
-        return union([triple] * self.unnamed + [named] * self.named)
+        return union([*self._in_default(triple, graph), *[named] * self.named])
+
+    def _in_default(self, triple: str, graph: str) -> list[str]:
+        only = f" FILTER NOT EXISTS {{ GRAPH {graph}_other {{ {triple} }} }}" * self._united
+        return [triple + only] * self.unnamed
 
     def used(self, predicates: Iterable[str]) -> set[str]:
         """Those of the predicates that the store has."""
@@ -118,7 +125,7 @@ class Graphs:
         graph = pl.col("graph")
         if self._exact or self._prefixes:
             tests = [graph.is_in(self._exact), *(graph.str.starts_with(prefix) for prefix in self._prefixes)]
-            return pl.any_horizontal(tests).fill_null(False)
+            return (pl.any_horizontal(tests) & ~graph.is_in(list(self.store.hidden))).fill_null(False)
         return ~graph.is_in(list(self._hidden)).fill_null(False)
 
     def facts(self, parts: Iterable[pl.DataFrame]) -> pl.DataFrame:

@@ -31,7 +31,7 @@ IDENTITY = parse_path("(owl:sameAs|^owl:sameAs)*/(owl:differentFrom|^owl:differe
 
 
 def read_store(store: Store, side: Side, options: ReadOptions) -> Records:
-    with progress.stage(f"Reading {store.name}") as advance:
+    with progress.stage(f"Reading {store.name}") as advance, store:
         job = _Job(Graphs(store, options, side.graphs), side)
         ids, blank = job.find()
         if ids.is_empty():
@@ -41,28 +41,29 @@ def read_store(store: Store, side: Side, options: ReadOptions) -> Records:
             parts += all_triples(job.graphs) if is_small(job.graphs) else triples_near(job.graphs, ids, max(depths))
         triples = pl.concat([job.graphs.facts(parts), job.axioms])
         job.check_unchanged()
-    records = records_from_triples(triples, replace(job.side, graphs=()), options, store.name, job.class_counts)
+        records = records_from_triples(triples, replace(job.side, graphs=()), options, store.name, job.class_counts)
     skipped = Counter(records.skipped | {"blank-node entities": blank}) + job.graphs.skipped
     return replace(records, skipped=dict(skipped))
 
 
 def read_store_triples(store: Store, options: ReadOptions, predicates: Collection[str] | None = None) -> pl.DataFrame:
     """The TRIPLES of the selected graphs, without what kgstem published."""
-    with progress.stage(f"Reading {store.name}"):
+    with progress.stage(f"Reading {store.name}"), store:
         graphs = Graphs(store, options)
         return graphs.facts(all_triples(graphs, predicates))
 
 
 def class_counts(store: Store, options: ReadOptions) -> dict[str, int]:
     """How many instances each class has in the selected graphs, counted by the server."""
-    return EntityFinder(Graphs(store, options), Side({}), {TYPE}).class_counts()
+    with store:
+        return EntityFinder(Graphs(store, options), Side({}), {TYPE}).class_counts()
 
 
 def sample_triples(
     store: Store, classes: Sequence[str], size: int | None, depth: int, options: ReadOptions
 ) -> pl.DataFrame:
     """At least the axioms, and the TRIPLES within `depth` steps of `size` instances of each class, or of all."""
-    with progress.stage(f"Sampling {store.name}"):
+    with progress.stage(f"Sampling {store.name}"), store:
         graphs = Graphs(store, options)
         if is_small(graphs):
             return graphs.facts(all_triples(graphs))

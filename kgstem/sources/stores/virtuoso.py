@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from kgstem.sparql.store import VIRTUOSO_SCHEMA
 from kgstem.vocabulary import PREFIXES
 
-SCHEMA = "http://www.openlinksw.com/schemas/virtrdf#"
-GEOMETRY = SCHEMA + "Geometry"
+GEOMETRY = VIRTUOSO_SCHEMA + "Geometry"
 SYSTEM_GRAPHS = (
-    SCHEMA,
+    VIRTUOSO_SCHEMA,
     "http://www.w3.org/ns/ldp#",
     PREFIXES["owl"],
     "http://localuriqaserver/sparql",

@@ -138,4 +138,9 @@ def _nearest(index: TextIndex, forms: pl.DataFrame) -> pl.DataFrame:
     unknown = forms.join(index.senses, on="stem", how="anti")["stem"].unique()
     stems = index.senses["stem"].unique(maintain_order=True).to_list() if len(unknown) else []
     matches = {stem: process.extractOne(stem, stems, scorer=fuzz.ratio, score_cutoff=_MIN_LIKENESS) for stem in unknown}
-    return forms.with_columns(pl.col("stem").replace({stem: match[0] for stem, match in matches.items() if match}))
+    found = {stem: match for stem, match in matches.items() if match}
+    likeness = {stem: match[1] / 100 for stem, match in found.items()}
+    return forms.with_columns(
+        pl.col("stem").replace({stem: match[0] for stem, match in found.items()}),
+        likeness=pl.col("stem").replace_strict(likeness, default=1.0, return_dtype=pl.Float64),
+    )

@@ -1,6 +1,7 @@
 """What a knowledge base's own descriptions teach: how forms are used, and where they were links."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -20,35 +21,51 @@ _BALANCING_ROUNDS = 6
 
 @dataclass(frozen=True)
 class Corpus:
-    senses: pl.DataFrame
-    """A form at each level, an `entity` that it may mean, the number of `links` that say so, and its kinds."""
-    spotter: Spotter
-    uses: pl.DataFrame
-    """Each form in each `page`, and whether it ever stands `alone`, outside a longer form."""
-    anchors: pl.DataFrame
-    """`page`, `exact`, `entity`, `links`: our estimate of which words carried each of a page's links."""
-    terms: pl.DataFrame
-    """`page`, `stem`, `count`."""
+    """The descriptions are read when they are first needed, which for linking by labels may be never."""
 
+    knowledge: KnowledgeBase
+    given_anchors: pl.DataFrame | None
 
-def study(knowledge: KnowledgeBase, anchors: pl.DataFrame | None) -> Corpus:
-    senses = _senses(knowledge.names, anchors)
-    spotter = Spotter(senses["stem"])
+    @cached_property
+    def senses(self) -> pl.DataFrame:
+        """A form at each level, an `entity` that it may mean, the number of `links` that say so, and its kinds."""
+        if self.given_anchors is None:
+            return _senses(self.knowledge.names, self.anchors.drop("page"))
+        return self._given_senses
 
-    def read(batch: slice) -> tuple[pl.DataFrame, pl.DataFrame]:
-        texts = knowledge.entities["description"][batch]
-        tokens, context = tokenize(texts), tokenize(knowledge.entities["context"][batch])
-        page = (pl.col("text") + batch.start).alias("page")
-        uses = spot(spotter, texts, tokens).group_by(page, *LEVELS).agg(alone=~pl.col("nested").all())
-        return uses, count_terms(pl.concat([tokens, context])).select(page, "stem", "count")
+    @property
+    def uses(self) -> pl.DataFrame:
+        """Each form in each `page`, and whether it ever stands `alone`, outside a longer form."""
+        return self._read[0]
 
-    with progress.stage("Reading descriptions"):
-        parts = arrays.in_threads(read, text_batches(knowledge.entities["description"]))
-        used, terms = (pl.concat(part) for part in zip(*parts, strict=True))
-    placed = _place_links(used, senses, knowledge.links, counted=anchors is not None)
-    if anchors is None:
-        senses = _senses(knowledge.names, placed.drop("page"))
-    return Corpus(senses, spotter, used, placed, terms)
+    @property
+    def terms(self) -> pl.DataFrame:
+        """`page`, `stem`, `count`."""
+        return self._read[1]
+
+    @cached_property
+    def anchors(self) -> pl.DataFrame:
+        """`page`, `exact`, `entity`, `links`: our estimate of which words carried each of a page's links."""
+        return _place_links(self.uses, self._given_senses, self.knowledge.links, counted=self.given_anchors is not None)
+
+    @cached_property
+    def _given_senses(self) -> pl.DataFrame:
+        return _senses(self.knowledge.names, self.given_anchors)
+
+    @cached_property
+    def _read(self) -> list[pl.DataFrame]:
+        spotter, entities = Spotter(self._given_senses["stem"]), self.knowledge.entities
+
+        def read(batch: slice) -> tuple[pl.DataFrame, pl.DataFrame]:
+            texts = entities["description"][batch]
+            tokens, context = tokenize(texts), tokenize(entities["context"][batch])
+            page = (pl.col("text") + batch.start).alias("page")
+            uses = spot(spotter, texts, tokens).group_by(page, *LEVELS).agg(alone=~pl.col("nested").all())
+            return uses, count_terms(pl.concat([tokens, context])).select(page, "stem", "count")
+
+        with progress.stage("Reading descriptions"):
+            parts = arrays.in_threads(read, text_batches(entities["description"]))
+            return [pl.concat(part) for part in zip(*parts, strict=True)]
 
 
 def text_batches(texts: pl.Series) -> list[slice]:

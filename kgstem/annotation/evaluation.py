@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from kgstem.annotation.judgements import KEY, holds_judgements, read_annotations, read_judgements
+from kgstem.annotation.judgements import KEY, holds_judgements, of_annotations, read_annotations, read_judgements
 from kgstem.errors import KgstemError
 from kgstem.evaluation import Counts, charts
 from kgstem.evaluation.measures import WORLDS
@@ -69,7 +69,7 @@ def evaluate_annotations(annotations: FilePath, gold: FilePath, world: str | Non
         raise KgstemError(f"--world must be open or closed, not {world!r}.")
     ids, found = read_annotations(annotations)
     if holds_judgements(gold):
-        labels, world = read_judgements(gold), world or "open"
+        labels, world = of_annotations(read_judgements(gold), found, annotations), world or "open"
         labelled = labels["id"].unique(maintain_order=True).to_list()
     elif world == "open":
         raise KgstemError(f"--world open needs judgements, and {gold} calls no annotation bad.")
@@ -90,7 +90,7 @@ def score_annotations(
     """Both have the KEY columns; `found` has `confidence` and `labels` has `good`."""
     judged = found.join(labels, on=KEY, how="semi") if world == "open" else found
     spans, _ = _compare(judged, labels, KEY)
-    counts, entities = _compare(judged, labels, ENTITY)
+    counts, entities = _compare(_of_judged_entities(found, labels) if world == "open" else found, labels, ENTITY)
     curve = []
     for step in range(_STEPS):
         if len(sure := entities.filter(pl.col("confidence") >= step / _STEPS)):
@@ -106,6 +106,12 @@ def score_annotations(
         ignored=len(found) - len(judged),
         curve=curve,
     )
+
+
+def _of_judged_entities(found: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+    """An entity is known to be in a document whatever the span, and known to be wrong only where it was judged."""
+    overlaps = (pl.col("start") < pl.col("end_right")) & (pl.col("start_right") < pl.col("end"))
+    return found.join(labels.select(*KEY, "good"), on=ENTITY).filter(pl.col("good") | overlaps).select(found.columns)
 
 
 def _compare(found: pl.DataFrame, labels: pl.DataFrame, key: list[str]) -> tuple[Counts, pl.DataFrame]:

@@ -1,6 +1,6 @@
 """The statistics that annotation looks up: forms, their senses, links and terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy import sparse
 from kgstem.annotation.corpus import KINDS, NAMES, Corpus
 from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.spotting import Spotter
-from kgstem.annotation.tokens import LEVELS
+from kgstem.annotation.tokens import LEVELS, spell
 
 MAX_SENSES = 16
 MIN_PRIOR = 0.01
@@ -25,7 +25,7 @@ class TextIndex:
     """One row for each entity of the whole KB: whether it is `kept`, its `support`, `anchored` links, `topic` score."""
     senses: pl.DataFrame
     usage: pl.DataFrame
-    """For each `level` and `form`: the `pages` that hold it, and hold it `alone`; its `total` links and `rivals`."""
+    """For each `level` and `form`: the `pages` that hold it, and hold it `alone`, and its `total` links."""
     links: pl.DataFrame
     terms: pl.DataFrame
     """`stem` and `idf`, numbered by `term`."""
@@ -131,6 +131,17 @@ def without_pages(index: TextIndex, corpus: Corpus, pages: pl.Series) -> TextInd
     )
 
 
+def with_anchors(index: TextIndex, anchors: pl.DataFrame) -> TextIndex:
+    """The index after as many more pages as each `exact` form has `links` to its `entity`."""
+    added = anchors.join(spell(anchors["exact"]), on="exact")
+    senses = pl.concat([index.senses, added], how="diagonal").group_by(*LEVELS, "entity")
+    senses = senses.agg(pl.col("links").sum(), pl.col(KINDS).any()).sort("stem", "exact", "entity")
+    links = pl.col("links")
+    used = (added.select(form=level, level=pl.lit(level), pages=links, alone=links, total=links) for level in LEVELS)
+    usage = pl.concat([index.usage, *used], how="diagonal").group_by("level", "form").sum().sort("level", "form")
+    return replace(index, senses=senses, usage=usage)
+
+
 def inverse_frequencies(counts: pl.DataFrame, pages: int) -> pl.DataFrame:
     idf = ((pages + 1) / pl.len()).log().alias("idf")
     return counts.group_by("stem").agg(idf).sort("stem").with_row_index("term")
@@ -167,8 +178,7 @@ def _mentions(corpus: Corpus, usage: pl.DataFrame) -> pl.DataFrame:
 def _usage(corpus: Corpus, level: str, stems: pl.Series) -> pl.DataFrame:
     is_kept = pl.col("stem").is_in(stems.implode())
     senses = corpus.senses.filter(is_kept)
-    rivals = senses.filter(pl.any_horizontal(NAMES)).group_by(form=level).agg(rivals=pl.col("entity").n_unique())
-    return _count(corpus.uses.filter(is_kept), senses, level).join(rivals, on="form", how="left").fill_null(0)
+    return _count(corpus.uses.filter(is_kept), senses, level)
 
 
 def _count(uses: pl.DataFrame, senses: pl.DataFrame, level: str) -> pl.DataFrame:

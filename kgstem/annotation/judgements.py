@@ -1,7 +1,9 @@
 """Annotation files as they are read back, and a reviewer's judgements of them."""
 
+import hashlib
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,9 @@ KEY = ["id", "start", "end", "entity"]
 """What makes two annotations the same, whichever model made them."""
 _KEYS = {"id": pl.String, "start": pl.Int64, "end": pl.Int64, "entity": pl.String}
 _ANNOTATIONS = pl.Schema({**_KEYS, "text": pl.String, "confidence": pl.Float64})
-_JUDGEMENTS = pl.Schema({**_KEYS, "good": pl.Boolean})
+_NOTES = ("text", "digest", "annotations")
+"""The mention's words; a hash of the document's text, since two corpora may share an id; and the file reviewed."""
+_JUDGEMENTS = pl.Schema({**_KEYS, **dict.fromkeys(_NOTES, pl.String), "good": pl.Boolean})
 
 
 def read_annotations(path: files.FilePath) -> tuple[list[str], pl.DataFrame]:
@@ -43,16 +47,59 @@ def holds_judgements(path: files.FilePath) -> bool:
 
 
 def read_judgements(path: files.FilePath) -> pl.DataFrame:
-    """The last line on an annotation counts, and `"good": null` withdraws a judgement."""
+    """Every line, in order."""
     rows = []
     for place, record in json_lines(path):
         check_version(str(record.get("version", VERSION)), VERSION, path)
         if not isinstance(record.get("good", ""), bool | None):
             raise KgstemError(f'{place}: not a judgement, which has "good": true or false.')
-        rows.append((*_key(str(read_id(record, place)), record, place), record["good"]))
-    return (
-        pl.DataFrame(rows, _JUDGEMENTS, orient="row").unique(KEY, keep="last", maintain_order=True).drop_nulls("good")
+        notes = (read_string(record, name, place) if name in record else None for name in _NOTES)
+        rows.append((*_key(str(read_id(record, place)), record, place), *notes, record["good"]))
+    return pl.DataFrame(rows, _JUDGEMENTS, orient="row")
+
+
+def of_documents(judgements: pl.DataFrame, texts: Mapping[str, str]) -> pl.DataFrame:
+    """The standing judgements, but for those on another text with the same id as one of these."""
+    digests = {name: digest(texts[name]) for name in judgements["id"].unique() if name in texts}
+
+    def fits(name: str, start: int, end: int, text: str | None, hashed: str | None) -> bool:
+        return name not in texts or (hashed in (None, digests[name]) and text in (None, texts[name][start:end]))
+
+    kept = [fits(*row) for row in judgements["id", "start", "end", "text", "digest"].iter_rows()]
+    return _standing(judgements.filter(pl.Series(kept, dtype=pl.Boolean)))
+
+
+def of_annotations(judgements: pl.DataFrame, found: pl.DataFrame, path: files.FilePath) -> pl.DataFrame:
+    """The same without the texts. Where an id has several, the annotations' own words tell which is theirs."""
+    pairs = judgements.join(found, on="id").filter(
+        pl.col("start") < pl.col("end_right"), pl.col("start_right") < pl.col("end")
     )
+    start, end = pl.max_horizontal("start", "start_right"), pl.min_horizontal("end", "end_right")
+    judged, annotated = (
+        pl.col(f"text{side}").str.slice(start - pl.col(f"start{side}"), end - start) for side in ("", "_right")
+    )
+    agreement = pairs.group_by("id", "digest").agg(fits=(judged == annotated).all(), shared=pl.len())
+    texts = (
+        judgements.drop_nulls("digest")
+        .group_by("id", "digest")
+        .agg(pl.col("annotations").last(), own=(pl.col("annotations") == Path(path).name).any())
+        .join(agreement, on=["id", "digest"], how="left")
+        .with_columns(pl.col("fits").fill_null(True), pl.col("shared").fill_null(0))
+        .sort("fits", "own", "shared", "digest", descending=True)
+    )
+    others = texts.filter(~pl.col("fits") | ~pl.col("id").is_first_distinct())
+    # A file of which one document is another text is another corpus.
+    others = pl.concat([others, texts.filter(~pl.col("own")).join(others, on="annotations", how="semi")])
+    return _standing(judgements.join(others, on=["id", "digest"], how="anti", maintain_order="left"))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _standing(judgements: pl.DataFrame) -> pl.DataFrame:
+    """The last line on an annotation counts, and `"good": null` withdraws a judgement."""
+    return judgements.unique(KEY, keep="last", maintain_order=True).drop_nulls("good")
 
 
 class JudgementFile:
@@ -68,9 +115,10 @@ class JudgementFile:
     def read(self) -> pl.DataFrame:
         return read_judgements(self.path) if self.path.exists() else _JUDGEMENTS.to_frame()
 
-    def record(self, annotation: dict[str, Any], good: bool | None) -> None:
-        judgement = {"version": VERSION, **{name: annotation[name] for name in (*KEY, "text")}, "good": good}
-        line = json.dumps(judgement, ensure_ascii=False).encode() + b"\n"
+    def record(self, *judgements: dict[str, Any]) -> None:
+        """All of them or none."""
+        records = ({"version": VERSION, **{name: one[name] for name in _JUDGEMENTS}} for one in judgements)
+        line = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
         try:
             with self.path.open("a+b", buffering=0) as stream:
                 size = stream.tell()

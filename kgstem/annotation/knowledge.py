@@ -23,7 +23,8 @@ _SCHEMA_TERMS = [PREFIXES["rdf"] + "Property", PREFIXES["rdfs"] + "Class", PREFI
 @dataclass(frozen=True)
 class KnowledgeBase:
     entities: pl.DataFrame
-    """Sorted by `iri`, and numbered by `entity`, with a `label`, a `description`, a `context` and `types`."""
+    """Sorted by `iri`, and numbered by `entity`, with a `label`, a `description`, a `context`, `types`, and
+    whether it is `located`."""
     names: pl.DataFrame
     """`entity`, `name`, and whether it is an `alias`."""
     links: pl.DataFrame
@@ -95,8 +96,9 @@ def _arrange(records: Records) -> KnowledgeBase:
     own = {name: frame.unique().sort("entity", "value") for name, frame in own.items()}
     numbers = _with_stand_ins(numbers, values["redirect"])
     links = own["related"].select(page="entity", iri="value").join(numbers, on="iri").select("page", "entity")
+    located = pl.concat([records.ids[records.values.get("geo", VALUES.to_frame())["row"]], values["context"]["iri"]])
     return KnowledgeBase(
-        entities=_described(entities, own),
+        entities=_described(entities, own).with_columns(located=pl.col("iri").is_in(located.implode())),
         names=pl.concat(own[name].select("entity", name="value", alias=name == "alias") for name in ("label", "alias")),
         links=links.filter(pl.col("page") != pl.col("entity")).unique().sort("page", "entity"),
         categories=own["category"].rename({"value": "category"}),

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from kgstem import progress
-from kgstem.annotation.candidates import USE, find_candidates
 from kgstem.annotation.corpus import text_batches
 from kgstem.annotation.documents import Document
+from kgstem.annotation.feedback import LEAST_JUDGED
 from kgstem.annotation.model import TopicModel
 from kgstem.annotation.passages import passage_spans
 from kgstem.annotation.spotting import excerpts
@@ -30,7 +29,8 @@ def link_documents(model: TopicModel, documents: Sequence[Document], confidence:
     if confidence is not None and not 0 <= confidence <= 1:
         raise KgstemError(f"The confidence must be between 0 and 1, not {confidence}.")
     texts = [document.text for document in documents]
-    spans = ((number, *span) for number, text in enumerate(texts) for span in passage_spans(text))
+    length = model.linker.passage_characters
+    spans = ((number, *span) for number, text in enumerate(texts) for span in passage_spans(text, length))
     passages = pl.DataFrame(spans, _SPANS, orient="row")
     is_given = pl.Series([document.mentions is not None for document in documents], dtype=pl.Boolean)
     passages = passages.with_columns(
@@ -44,7 +44,7 @@ def link_documents(model: TopicModel, documents: Sequence[Document], confidence:
     def link(batch: pl.DataFrame) -> pl.DataFrame:
         if batch["given"][0]:
             return _disambiguate(model, batch, mentions).filter(pl.col("confidence") >= (confidence or 0))
-        return _spot(model, batch, model.scorer.threshold if confidence is None else confidence)
+        return _spot(model, batch, model.threshold if confidence is None else confidence)
 
     batches = [
         part[batch] for part in passages.partition_by("given") if len(part) for batch in text_batches(part["content"])
@@ -65,40 +65,28 @@ def link_documents(model: TopicModel, documents: Sequence[Document], confidence:
 
 
 def _spot(model: TopicModel, passages: pl.DataFrame, threshold: float) -> pl.DataFrame:
-    spots, candidates = find_candidates(model.index, passages["content"])
-    if candidates.is_empty():
+    # Feedback can raise a confidence, so it has to see those below the threshold too.
+    spots = model.linker.spot(passages["content"], min(threshold, LEAST_JUDGED) if model.feedback else threshold)
+    if spots.is_empty():
         return _FOUND.to_frame()
-    chosen = model.scorer.choose(candidates)
-    chosen = chosen.select(*USE, "entity", "runner_up", "words", confidence=model.scorer.confidence(chosen))
-    # A spot whose claim is below the threshold can displace none that reaches it.
-    chosen = chosen.with_columns(claim=pl.col("confidence") * pl.col("words")).filter(pl.col("claim") >= threshold)
-    spots = _without_overlaps(spots.join(chosen, on=USE)).filter(pl.col("confidence") >= threshold)
+    if model.feedback:
+        spots = model.feedback.adjust(spots, given=False)
     document, offset, limit = (pl.lit(passages[name]).gather("text") for name in _SPANS)
-    return _conform(spots.with_columns(pl.col("start", "end") + offset, document).filter(pl.col("start") < limit))
+    spots = spots.with_columns(pl.col("start", "end") + offset, document)
+    return _conform(spots.filter(pl.col("start") < limit, pl.col("confidence") >= threshold))
 
 
 def _disambiguate(model: TopicModel, passages: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
-    places = passages.with_row_index("text").select("text", "document", "start", limit="end")
+    places = passages.with_row_index("text").select("text", "document", "start", offset="start", limit="end")
     placed = mentions.sort("start").join_asof(places.sort("start"), on="start", by="document", check_sortedness=False)
-    placed = placed.filter(pl.col("start") < pl.col("limit"))
-    spots, candidates = find_candidates(model.index, passages["content"], placed)
-    if candidates.is_empty():
+    placed = placed.filter(pl.col("start") < pl.col("limit")).with_columns(pl.col("start", "end") - pl.col("offset"))
+    chosen = model.linker.disambiguate(passages["content"], placed.select("text", "start", "end", "exact"))
+    if chosen.is_empty():
         return _FOUND.to_frame()
-    chosen = model.scorer.choose(candidates).select(*USE, "entity", "runner_up", confidence="sense_probability")
-    return _conform(spots.join(chosen, on=USE).with_columns(document=pl.lit(passages["document"]).gather("text")))
-
-
-def _without_overlaps(spots: pl.DataFrame) -> pl.DataFrame:
-    """Where spots overlap, keep the one with the higher claim: the surer and longer."""
-    spots = spots.sort(-pl.col("claim"), "text", "start", "end")
-    shift = spots["text"].to_numpy().astype(np.int64) * (spots["end"].to_numpy().max(initial=0) + 1)
-    starts, ends = spots["start"].to_numpy() + shift, spots["end"].to_numpy() + shift
-    taken, kept = bytearray(int(ends.max(initial=0))), []
-    for number, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * (end - start)
-            kept.append(number)
-    return spots[np.array(kept, np.int64)]
+    if model.feedback:
+        chosen = model.feedback.adjust(chosen, given=True)
+    document, offset = (pl.lit(passages[name]).gather("text") for name in ("document", "start"))
+    return _conform(chosen.with_columns(pl.col("start", "end") + offset, document))
 
 
 def _conform(found: pl.DataFrame) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.annotation.filters import DIVERGENCES
+from kgstem.annotation.labels.linker import LabelLinker
 from kgstem.annotation.model import TopicModel
 from kgstem.evaluation import charts
 
@@ -18,7 +19,6 @@ _TITLES = {
 _METHODS = {
     "learned": "learned from the knowledge base's own links",
     "tagme": "TAGME's voting",
-    "names": "by names, with a confidence that is not calibrated",
 }
 
 
@@ -30,8 +30,15 @@ def summarise(model: TopicModel) -> str:
     inside, whole = int(model.scores["topic"].sum()), len(model.scores)
     size = f"The topic has {inside:,} of {whole:,} entities" if inside < whole else f"All {whole:,} entities are used"
     rest = "; the others stay, less likely" if len(model.entities) > inside else ""
-    forms = model.index.senses["folded"].n_unique()
-    return "\n".join([*lines, f"{size}{rest}. {forms:,} surface forms. Linking: {_METHODS[model.method]}."])
+    taught = ", corrected by the gold" if model.feedback else ""
+    return "\n".join([*lines, f"{size}{rest}. Linking: {_method(model)}{taught}."])
+
+
+def _method(model: TopicModel) -> str:
+    if not isinstance(model.linker, LabelLinker):
+        return _METHODS[model.method]
+    proper = model.linker.lexicon.forms.group_by("entity").agg(pl.col("proper").all())["proper"]
+    return f"by labels, as names for {proper.sum():,} entities and as common terms for {(~proper).sum():,}"
 
 
 def plots(model: TopicModel) -> list[str]:

@@ -1,4 +1,4 @@
-"""Three ways to choose each form's sense and to say how sure the link is."""
+"""Two methods that use a KB's links to choose each form's sense and to say how sure the link is."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -6,8 +6,11 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from kgstem.annotation.candidates import USE
+from kgstem.annotation.candidates import USE, find_candidates
 from kgstem.annotation.features import pruning_features, ranking_features
+from kgstem.annotation.index import TextIndex, with_anchors
+from kgstem.annotation.passages import PASSAGE_CHARACTERS
+from kgstem.annotation.spotting import without_overlaps
 from kgstem.arrays import sigmoid
 from kgstem.matching.learners import Network
 
@@ -52,43 +55,44 @@ class Tagme:
         return (chosen["link_probability"] + chosen["vote"]) / 2
 
 
+Scorer = Learned | Tagme
+
+
 @dataclass(frozen=True)
-class Names:
-    """For a KB with too few links to learn from. Its weights are set by hand, so its confidence is not calibrated."""
+class IndexLinker:
+    passage_characters: ClassVar = PASSAGE_CHARACTERS
+    index: TextIndex
+    scorer: Scorer
 
-    threshold: ClassVar = 0.35
+    @property
+    def method(self) -> str:
+        return type(self.scorer).__name__.lower()
 
-    def choose(self, candidates: pl.DataFrame) -> pl.DataFrame:
-        fit = 1 + 4 * pl.col("vote") + pl.col("pointed_at") + pl.col("points_at")
-        closeness = pl.col("similarity") - pl.col("similarity").max().over(USE)
-        weight = pl.col("commonness") * fit * (12 * closeness).exp()
-        # Namesakes beyond the bounded list of candidates take their share too.
-        listed = (pl.len().over(USE) / pl.col("folded_rivals").clip(1)).clip(0, 1)
-        return _best(candidates.with_columns(sense_probability=listed * weight / weight.sum().over(USE)))
+    @property
+    def threshold(self) -> float:
+        return self.scorer.threshold
 
-    def confidence(self, chosen: pl.DataFrame) -> pl.Series:
-        exact, words = pl.col("exact"), pl.col("words")
-        is_named = pl.col("folded_label") | pl.col("folded_alias") | (pl.col("folded_links") > 0)
-        as_written = pl.any_horizontal("exact_label", "exact_alias", "exact_short") | (pl.col("exact_links") > 0)
-        looks_proper = exact.str.contains(r".\p{Lu}") | (pl.col("capital") & ~pl.col("opens"))
-        lost_capitals = ~as_written & (~looks_proper | exact.str.contains(r"^\p{Ll}"))
-        is_lower_name = as_written & exact.str.contains(r"^\p{Ll}")
-        in_longer_name = (words <= 2) & (pl.col("after_capital") | pl.col("before_capital"))
-        odds = (
-            pl.when(is_named).then(0.0).when("folded_short").then(-1.0).otherwise(-4.0)
-            + (words.clip(1, 3) * 1.5 - 2.5)
-            + 2.0 * (looks_proper | is_lower_name)
-            - 2.5 * lost_capitals
-            - 2.5 * in_longer_name
-            - 4.0 * (~exact.str.contains(r"\p{L}.*\p{L}") | exact.str.contains(r"^\p{L}?\p{Ll}$"))
-            - 0.7 * (pl.col("stem_alone") / (pl.col("stem_total") + 2)).log1p() * (words == 1)
-            + 2.0 * pl.col("vote")
+    def taught(self, anchors: pl.DataFrame) -> "IndexLinker":
+        return IndexLinker(with_anchors(self.index, anchors), self.scorer)
+
+    def spot(self, texts: pl.Series, threshold: float) -> pl.DataFrame:
+        spots, candidates = find_candidates(self.index, texts)
+        if candidates.is_empty():
+            return candidates
+        chosen = self.scorer.choose(candidates)
+        chosen = chosen.select(*USE, "entity", "runner_up", "words", confidence=self.scorer.confidence(chosen))
+        # A spot whose claim is below the threshold can displace none that reaches it.
+        chosen = chosen.with_columns(claim=pl.col("confidence") * pl.col("words")).filter(pl.col("claim") >= threshold)
+        return without_overlaps(spots.join(chosen, on=USE))
+
+    def disambiguate(self, texts: pl.Series, mentions: pl.DataFrame) -> pl.DataFrame:
+        spots, candidates = find_candidates(self.index, texts, mentions)
+        if candidates.is_empty():
+            return candidates
+        confidence = pl.col("sense_probability") * pl.col("likeness") ** 3
+        return spots.join(
+            self.scorer.choose(candidates).select(*USE, "entity", "runner_up", confidence=confidence), on=USE
         )
-        return pl.Series(sigmoid(chosen.select(odds).to_series().to_numpy())) * chosen["sense_probability"]
-
-
-Scorer = Learned | Tagme | Names
-METHODS = ("learned", "tagme", "names")
 
 
 def to_json(scorer: Scorer) -> dict[str, Any]:
@@ -100,7 +104,7 @@ def from_json(data: dict[str, Any]) -> Scorer:
     if data["method"] == "learned":
         ranker, pruner = Network.from_json(data["ranker"]), Network.from_json(data["pruner"])
         return Learned(ranker, pruner, data["bounds"], data["slope"], data["shift"])
-    return Tagme() if data["method"] == "tagme" else Names()
+    return Tagme()
 
 
 def choose_by(ranker: Network, candidates: pl.DataFrame) -> pl.DataFrame:

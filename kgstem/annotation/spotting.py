@@ -66,3 +66,16 @@ def excerpts(spans: pl.DataFrame, texts: list[str]) -> pl.Series:
     # Python slices by code point in constant time; polars would walk the UTF-8 from the start for each span.
     columns = (spans[name].to_list() for name in ("text", "start", "end"))
     return pl.Series([texts[text][start:end] for text, start, end in zip(*columns, strict=True)], dtype=pl.String)
+
+
+def without_overlaps(spots: pl.DataFrame) -> pl.DataFrame:
+    """Where spots overlap, keep the one with the higher claim: the surer and longer."""
+    spots = spots.sort(-pl.col("claim"), "text", "start", "end")
+    shift = spots["text"].to_numpy().astype(np.int64) * (spots["end"].to_numpy().max(initial=0) + 1)
+    starts, ends = spots["start"].to_numpy() + shift, spots["end"].to_numpy() + shift
+    taken, kept = bytearray(int(ends.max(initial=0))), []
+    for number, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            kept.append(number)
+    return spots[np.array(kept, np.int64)]

@@ -38,6 +38,7 @@ def tokenize(texts: pl.Series) -> pl.DataFrame:
             word=token.str.contains(r"^[\p{L}\p{N}]"),
             capital=token.str.contains(r"^\p{Lu}"),
             lower=token.str.contains(r"^\p{Ll}"),
+            shouted=token.str.contains(r"^\p{Lu}{2,}$"),
             spaced=pl.col("piece").str.contains(r"^\s"),
             lines=pl.col("piece").str.count_matches("\n", literal=True),
         )

@@ -14,7 +14,7 @@ from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.passages import passage_spans
 from kgstem.annotation.scorers import Learned, choose_by
 from kgstem.arrays import in_threads
-from kgstem.matching.learners import Network, to_lists
+from kgstem.matching.learners import Network, fit_logistic, to_lists
 
 MIN_PAGES = 200
 MAX_PAGES = 6000
@@ -98,9 +98,8 @@ def _fit(features: np.ndarray, labels: np.ndarray, hidden: int, members: int) ->
 
 
 def _calibrated(scorer: Learned, features: np.ndarray, labels: np.ndarray) -> Learned:
-    from sklearn.linear_model import LogisticRegression
-
     if min(labels.sum(), (~labels).sum()) < _MIN_EXAMPLES:
         return scorer
-    platt = LogisticRegression().fit(scorer.pruner.log_odds(features)[:, None], labels)
-    return replace(scorer, slope=round(platt.coef_.item(), 4), shift=round(platt.intercept_.item(), 4))
+    odds = scorer.pruner.log_odds(features)
+    slope, shift = fit_logistic(np.column_stack([odds, np.ones(len(odds))]), labels, prior=np.array([1.0, 0.0]))
+    return replace(scorer, slope=round(float(slope), 4), shift=round(float(shift), 4))

@@ -1,6 +1,7 @@
 """Build a model that links text to a knowledge base, or to one topic of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 import polars as pl
@@ -8,14 +9,14 @@ import polars as pl
 from kgstem import progress, sources
 from kgstem.annotation import report
 from kgstem.annotation.anchors import read_anchors
-from kgstem.annotation.building import build_model
-from kgstem.annotation.corpus import study
+from kgstem.annotation.building import METHODS, build_model, has_links_to_learn
+from kgstem.annotation.corpus import Corpus
 from kgstem.annotation.documents import read_documents
 from kgstem.annotation.filters import Filters, score_entities
+from kgstem.annotation.gold import read_gold, teach
 from kgstem.annotation.knowledge import read_knowledge
 from kgstem.annotation.model import TopicModel
 from kgstem.annotation.rdf import check_export, export_topic
-from kgstem.annotation.scorers import METHODS
 from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.evaluation.charts import check_chart_path, write_charts
@@ -31,6 +32,7 @@ def topic(
     mapping: MappingLike | None = None,
     root: str | Sequence[str] = (),
     docs: Any = None,
+    gold: FilePath | None = None,
     anchors: FilePath | None = None,
     filters: str | Sequence[str] = (),
     depth: int | None = None,
@@ -44,8 +46,9 @@ def topic(
     plots: FilePath | None = None,
     **options: Unpack[ReadOptions],
 ) -> TopicModel:
-    """A model for `annotate`. With neither `root` categories nor the topic's `docs`, it holds the whole KB.
+    """A model for `annotate`. It learns from the user's unlabelled `docs`, and from `gold` annotations or judgements.
 
+    `root` categories cut the KB down to a topic, and so do `docs` if it has links to learn from or a filter is set.
     `filters` are among `category`, `cosine`, and `kl` or `js`; thresholds that are not given are found from `size`.
     With `prior`, other entities stay and the topic counts as evidence. `export` gets the topical KB as RDF.
     """
@@ -61,13 +64,22 @@ def topic(
         check_export(export, kb)
     if plots is not None:
         check_chart_path(plots)
-    texts = [] if docs is None else [document.text for document in read_documents(docs, None, {})]
+    documents = [] if docs is None else read_documents(docs, None, {})
+    texts = pl.Series([document.text for document in documents], dtype=pl.String)
+    examples = None if gold is None else read_gold(gold, documents)
 
     with progress.stage(f"Reading {sources.describe(kb)}"):
         knowledge = read_knowledge(kb, mapping, options)
-    corpus = study(knowledge, None if anchors is None else read_anchors(anchors, knowledge))
-    scores = score_entities(knowledge, corpus, chosen.names, roots, pl.Series(texts, dtype=pl.String))
-    model = build_model(knowledge, corpus, scores, chosen, prior, method)
+    is_asked = names or prior or any(value is not None for value in (min_cosine, max_divergence, size, plots, export))
+    if not is_asked and (gold is not None or not has_links_to_learn(knowledge)):
+        # These documents are to learn from, and a concept that they happen to lack must stay.
+        chosen = replace(chosen, names=("category",) if roots else ())
+    corpus = Corpus(knowledge, None if anchors is None else read_anchors(anchors, knowledge))
+    scores = score_entities(knowledge, corpus, chosen.names, roots, texts)
+    model = build_model(corpus, scores, chosen, prior, method, texts)
+    if examples is not None:
+        with progress.stage(f"Learning from {gold}"):
+            model = teach(model, examples, knowledge.numbers)
 
     progress.note(report.summarise(model))
     if output is not None:

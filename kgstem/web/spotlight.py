@@ -61,15 +61,16 @@ def _annotate(model: TopicModel, given: Mapping[str, str]) -> tuple[dict[str, An
         raise KgstemError("Give the parameter text, in the query or a form. A url is never fetched.")
     if given.get("sparql"):
         raise KgstemError("The parameter sparql is not supported. Filter by types, or build a topical model.")
-    confidence, support = _number(given, "confidence", model.scorer.threshold), _number(given, "support", 0)
+    confidence, support = _number(given, "confidence", model.threshold), _number(given, "support", 0)
     policy, types = given.get("policy") or "whitelist", given.get("types", "")
     if policy not in ("whitelist", "blacklist"):
         raise KgstemError("The parameter policy must be whitelist or blacklist.")
 
     found = link_documents(model, [Document("", given["text"])], confidence)
-    found = found.join(model.entities.select("entity", "types"), on="entity", maintain_order="left").with_columns(
+    found = found.join(
+        model.entities.select("entity", "types", "support"), on="entity", maintain_order="left"
+    ).with_columns(
         pl.col("types").list.eval(pl.element().str.replace_many(_TYPE_NAMES)),
-        support=model.index.entities["support"][found["entity"]],
     )
     if wanted := [name.strip() for name in types.split(",") if name.strip()]:
         names = pl.Series(wanted).str.replace_many(_TYPE_NAMES).str.to_lowercase().implode()

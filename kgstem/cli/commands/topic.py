@@ -17,7 +17,8 @@ def command(
     root: Annotated[
         list[str] | None, Option(help="A root category's IRI or name; repeatable.", metavar="CATEGORY")
     ] = None,
-    docs: Annotated[list[str] | None, Option(help="The topic's documents: files or folders.", metavar="FILES")] = None,
+    docs: Annotated[list[str] | None, Option(help="Your documents: files or folders.", metavar="FILES")] = None,
+    gold: Annotated[Path | None, Option(help="Annotations or judgements to learn from.", metavar="FILE")] = None,
     filters: Annotated[
         list[str] | None,
         Option("--filter", help="category, cosine, kl or js; repeatable. Default: all with an input.", metavar="NAME"),
@@ -48,6 +49,7 @@ def command(
         mapping=mapping,
         root=root or (),
         docs=[*docs, *(more_docs or ())] if docs else None,
+        gold=gold,
         anchors=anchors,
         filters=filters or (),
         depth=depth,

@@ -22,7 +22,7 @@ from benchmarks.common import DATA, print_table
 from kgstem.annotation.anchors import read_anchors
 from kgstem.annotation.building import build_model
 from kgstem.annotation.candidates import USE, find_candidates
-from kgstem.annotation.corpus import Corpus, study
+from kgstem.annotation.corpus import Corpus
 from kgstem.annotation.documents import Document, json_lines
 from kgstem.annotation.evaluation import ENTITY, score_annotations
 from kgstem.annotation.filters import Filters, score_entities
@@ -109,7 +109,7 @@ def _speed(knowledge: KnowledgeBase, model: Path) -> Iterator[tuple[str, str, st
 
 def _whole(knowledge: KnowledgeBase, whole: TopicModel, held: HeldOut, split: str) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
-        no_anchors = build_model(knowledge, study(knowledge, None), whole.scores, Filters(()), False, None)
+        no_anchors = build_model(Corpus(knowledge, None), whole.scores, Filters(()), False, None, held.texts.clear())
         models = {
             "Learned (default)": whole,
             "TAGME": replace(whole, scorer=Tagme()),

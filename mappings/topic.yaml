@@ -1,14 +1,17 @@
 # What `kgstem topic` reads from a knowledge base. Only `label` is required.
 # There is no class: whatever has a label and is not a category is an entity.
 version: 1
+prefixes:
+  skosxl: http://www.w3.org/2008/05/skos-xl#
+  oboInOwl: http://www.geneontology.org/formats/oboInOwl#
 fields:
   label:
     kind: name
-    path: rdfs:label|schema:name|dc:title|dct:title|foaf:name|skos:prefLabel|vcard:fn|locn:geographicName
+    path: rdfs:label|schema:name|dc:title|dct:title|foaf:name|skos:prefLabel|vcard:fn|locn:geographicName|skosxl:prefLabel/skosxl:literalForm
     columns: [name, title]
   alias:
     kind: name
-    path: skos:altLabel|schema:alternateName|^dbo:wikiPageRedirects/rdfs:label
+    path: skos:altLabel|skos:hiddenLabel|skosxl:altLabel/skosxl:literalForm|oboInOwl:hasExactSynonym|schema:alternateName|^dbo:wikiPageRedirects/rdfs:label
   description:
     kind: name
     path: dbo:abstract|schema:description|dct:description|dc:description|skos:definition|rdfs:comment
@@ -29,7 +32,7 @@ fields:
     path: dct:subject|lode:hasCategory|locationOnt:businessType
   broader:
     kind: category
-    path: skos:broader|^skos:narrower
+    path: skos:broader|^skos:narrower|rdfs:subClassOf
   type:
     kind: category
     path: rdf:type

@@ -25,7 +25,7 @@ def _close_namesakes(labels: pl.DataFrame, records: Records) -> pl.DataFrame:
     positions = records.values.get("geo")
     if positions is None or positions.is_empty():
         return records.same_as.clear()
-    points = parse_points(positions).with_columns(iri=records.ids[positions["row"]]).drop_nulls()
+    points = parse_points(positions).with_columns(iri=records.ids[positions["row"]]).drop_nulls(["lat", "lon"])
     placed = labels.join(points, on="iri").join(spell(labels["value"]), left_on="value", right_on="exact")
     lat, lon, name = pl.col("lat"), pl.col("lon"), pl.col("folded")
     east = (lon - lon.shift()) * lat.radians().cos()

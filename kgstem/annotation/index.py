@@ -134,8 +134,8 @@ def without_pages(index: TextIndex, corpus: Corpus, pages: pl.Series) -> TextInd
 def with_anchors(index: TextIndex, anchors: pl.DataFrame) -> TextIndex:
     """The index after as many more pages as each `exact` form has `links` to its `entity`."""
     added = anchors.join(spell(anchors["exact"]), on="exact")
-    senses = pl.concat([index.senses, added], how="diagonal").group_by(*LEVELS, "entity")
-    senses = senses.agg(pl.col("links").sum(), pl.col(KINDS).any()).sort("stem", "exact", "entity")
+    both = pl.concat([index.senses, added], how="diagonal").group_by(*LEVELS, "entity")
+    senses = both.agg(pl.col("links").sum(), pl.col(KINDS).any()).sort("stem", "exact", "entity")
     links = pl.col("links")
     used = (added.select(form=level, level=pl.lit(level), pages=links, alone=links, total=links) for level in LEVELS)
     usage = pl.concat([index.usage, *used], how="diagonal").group_by("level", "form").sum().sort("level", "form")

@@ -53,7 +53,7 @@ def read_judgements(path: files.FilePath) -> pl.DataFrame:
         check_version(str(record.get("version", VERSION)), VERSION, path)
         if not isinstance(record.get("good", ""), bool | None):
             raise KgstemError(f'{place}: not a judgement, which has "good": true or false.')
-        notes = (read_string(record, name, place) if name in record else None for name in _NOTES)
+        notes = (read_string(record, name, place) if record.get(name) is not None else None for name in _NOTES)
         rows.append((*_key(str(read_id(record, place)), record, place), *notes, record["good"]))
     return pl.DataFrame(rows, _JUDGEMENTS, orient="row")
 

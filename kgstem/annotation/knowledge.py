@@ -15,8 +15,10 @@ from kgstem.vocabulary import PREFIXES
 
 _LINK_FIELDS = ("related", "category", "broader", "type", "redirect")
 FIELDS = ("label", "alias", "description", "context", "geo", *_LINK_FIELDS)
-_SCHEMA_TERMS = [PREFIXES["rdf"] + "Property", PREFIXES["rdfs"] + "Class", PREFIXES["skos"] + "ConceptScheme"] + [
-    PREFIXES["owl"] + name for name in ("Class", "Ontology", "ObjectProperty", "DatatypeProperty", "AnnotationProperty")
+_INSTANCE_SHARE = 0.01
+_CLASSES = [PREFIXES["rdfs"] + "Class", PREFIXES["owl"] + "Class"]
+_SCHEMA_TERMS = [PREFIXES["rdf"] + "Property", PREFIXES["skos"] + "ConceptScheme", PREFIXES["skos"] + "Collection"] + [
+    PREFIXES["owl"] + name for name in ("Ontology", "ObjectProperty", "DatatypeProperty", "AnnotationProperty")
 ]
 
 
@@ -81,6 +83,9 @@ def _arrange(records: Records) -> KnowledgeBase:
     categories = pl.concat([values["category"]["value"], values["broader"]["iri"], values["broader"]["value"]])
     schema_terms = values["type"].filter(pl.col("value").is_in(_SCHEMA_TERMS))["iri"]
     labels = values["label"].filter(~_among(pl.concat([schema_terms, values["redirect"]["iri"]])))
+    instances = labels.filter(~_among(values["type"].filter(pl.col("value").is_in(_CLASSES))["iri"]))
+    if _INSTANCE_SHARE * len(labels) <= len(instances):  # Else it is an ontology, whose classes are the vocabulary.
+        labels = instances
     if values["category"].is_empty():
         # A thesaurus: its concepts are the entities, and each is its own category.
         values["category"] = labels.filter(_among(categories)).select("iri", value="iri")

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from kgstem.annotation.documents import Document
-from kgstem.annotation.judgements import KEY, JudgementFile, read_annotations
+from kgstem.annotation.judgements import KEY, JudgementFile, of_documents, read_annotations
 from kgstem.annotation.model import TopicModel
 from kgstem.annotation.spotting import excerpts
 from kgstem.errors import KgstemError
@@ -105,10 +105,17 @@ class Review:
         found = self._found.filter(pl.col("number") == number, pl.col("id") == name, pl.col("entity") == entity)
         if found.is_empty():
             raise KgstemError("This page shows other annotations than the server has. Reload it.")
-        self.judgements.record(found.row(0, named=True), good)
+        self.judgements.record(found.row(0, named=True) | {"good": good, "digest": None, "annotations": None})
 
     def _judged(self) -> pl.DataFrame:
-        return self._found.join(self.judgements.read(), on=KEY, how="left", maintain_order="left")
+        return self._found.join(
+            of_documents(self.judgements.read(), dict(zip(self._documents["id"], self._texts, strict=True)))[
+                *KEY, "good"
+            ],
+            on=KEY,
+            how="left",
+            maintain_order="left",
+        )
 
 
 def _describe(iris: pl.Series, model: TopicModel | None) -> pl.DataFrame:

@@ -85,7 +85,7 @@ def test_annotating_does_not_import_scikit_learn(wiki):
 
 def test_newer_and_damaged_models_are_refused(wiki, tmp_path):
     with zipfile.ZipFile(tmp_path / "newer", "w") as archive:
-        archive.writestr("kgstem-topic.json", json.dumps({"version": 2}))
+        archive.writestr("kgstem-topic.json", json.dumps({"version": 3}))
     (tmp_path / "cut").write_bytes(wiki.model.read_bytes()[:5000])
     for name, message in {"newer": "Upgrade kgstem", "cut": "damaged", "absent": "Cannot read"}.items():
         with pytest.raises(KgstemError, match=message):

@@ -14,10 +14,10 @@ def spell_names(names: pl.DataFrame, closed: bool = False) -> pl.DataFrame:
     """Add the `keys` of each `name`, and how it is written. Names with no word, or too many, are left out."""
     names = names.drop("keys", "capitals", "lower", "marked", "tail", strict=False).sort("entity", "name")
     words = read_words(names["name"])
-    content = ~pl.col("function") & (pl.col("start") != pl.col("start").shift()).fill_null(True)
+    content = ~pl.col("function") & pl.struct("text", "start").is_first_distinct()
     spelled = (
         (close_hyphens(words) if closed else words)
-        .with_columns(counts=content | (pl.col("text") != pl.col("text").shift()).fill_null(True))
+        .with_columns(counts=content)
         .group_by("text", maintain_order=True)
         .agg(
             keys="key",

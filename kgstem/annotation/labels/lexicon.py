@@ -34,7 +34,8 @@ class Lexicon:
     relations: pl.DataFrame
     """`entity`, `other`, and how many `steps` above it the other is, or 0 for a plain link."""
     entities: pl.DataFrame
-    """For each `entity`: its number of `names`, whether it is in the `topic`, and in how many of the user's documents it was `seen`."""
+    """For each `entity`: its number of `names`, whether it is in the `topic`, and in how many of the user's documents
+    it was `seen`."""
 
     @cached_property
     def by_bag(self) -> pl.DataFrame:
@@ -65,8 +66,9 @@ class Lexicon:
 def build_lexicon(
     names: pl.DataFrame, entities: pl.DataFrame, links: pl.DataFrame, broader: pl.DataFrame, documents: pl.Series
 ) -> Lexicon:
-    """`names` has `entity`, `name`, `alias` and `links`. `entities` has `entity`, `types`, `description`, `context`,
-    `located` and `topic`. `links` and `broader` pair an `entity` with an `other`. `documents` show how words are written."""
+    """`names` has `entity`, `name`, `alias` and `links`; `entities` has `entity`, `types`, `description`, `context`,
+    `located` and `topic`; `links` and `broader` pair an `entity` with an `other`. `documents` show how words are
+    written."""
     escaped = names.filter(pl.col("name").str.contains(r"&#?\w+;"))["name"].unique()
     names = names.with_columns(pl.col("name").replace({name: html.unescape(name) for name in escaped}))
     names = spell_names(names.group_by("entity", "name").agg(pl.col("alias").all(), pl.col("links").sum()))

@@ -41,9 +41,7 @@ class LabelLinker:
         is_own = ~pl.col("abbreviation") & ~pl.col("shortened") & (pl.col("confidence") >= self.threshold)
         short = reading.short_mentions.filter("looks_named").join(reading.links.filter(is_own), on=SPAN, how="anti")
         short = short.sort(-pl.col("confidence"), "entity").unique(SPAN, keep="first")
-        short = short.with_columns(
-            pl.col("confidence") * _SHORT_MENTION, runner_up=0.0, claim=_SHORT_MENTION * pl.col("words")
-        )
+        short = short.with_columns(pl.col("confidence") * _SHORT_MENTION, runner_up=0.0, claim=_SURE * pl.col("words"))
         columns = *SPAN, "exact", "entity", "confidence", "runner_up", "claim"
         both = pl.concat([short.select(columns), reading.links.select(columns)], how="vertical_relaxed")
         return without_overlaps(
@@ -112,8 +110,8 @@ class _Reading:
             size=len(self.lexicon.entities), repeated=pl.len().over("text", "entity") > 1
         )
         chosen = chosen.with_columns(chance=scoring.chance_of_mention())
-        # A name that many entities share still hides the shorter names inside it.
-        claim = pl.col("chance") * (pl.col("words") + pl.col("between") / 2 + (pl.col("end") - pl.col("start")) / 100)
+        # The longest wins unless it is doubtful, and a name that many share still hides the shorter ones inside it.
+        claim = pl.col("chance").clip(0, _SURE) * (pl.col("words") + (pl.col("end") - pl.col("start")) / 100)
         return chosen.with_columns(confidence=pl.col("chance") * pl.col("share"), claim=claim)
 
     @cached_property

@@ -44,7 +44,7 @@ def describe_spans(words: pl.DataFrame, phrases: Phrases, first: np.ndarray, las
         cut=closing["continued"] | (opening["continues"] & ~opening["rewritten"]),
         partial=opening["continues"],
         rewritten=count(pl.col("rewritten")) > 0,
-        text_capitals=count(pl.col("capital") & ~continues),
+        text_capitals=count(pl.col("capital") & ~continues & ~pl.col("function")),
         inner_capitals=count(inner_capital),
         cased=count(pl.col("capital") | pl.col("lower")) > 0,
     )

@@ -1,8 +1,8 @@
-"""Linking text to Simple English Wikipedia: quality, what topic filters do, and speed.
+"""Linking text to Simple English Wikipedia, to a vocabulary of diseases and to venues: quality and speed.
 
-    python -m benchmarks.text [--split dev] [--part whole|topics]
+    python -m benchmarks.text [--split dev] [--part wikipedia|diseases|topics|speed|venues]
 
-A topic's documents, for the text filters, are the texts of its dev split.
+Every other abstract on diseases, in the order of their ids, is in the dev split.
 """
 
 import argparse
@@ -13,171 +13,205 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+import kgstem
 from benchmarks.common import DATA, print_table
-from kgstem.annotation.anchors import read_anchors
-from kgstem.annotation.building import build_model
-from kgstem.annotation.candidates import USE, find_candidates
-from kgstem.annotation.corpus import Corpus
-from kgstem.annotation.documents import Document, json_lines
+from kgstem.annotation.documents import json_lines, read_documents
 from kgstem.annotation.evaluation import ENTITY, score_annotations
-from kgstem.annotation.filters import Filters, score_entities
 from kgstem.annotation.judgements import KEY
-from kgstem.annotation.knowledge import KnowledgeBase, read_knowledge
-from kgstem.annotation.linking import link_documents
-from kgstem.annotation.model import TopicModel, load_model
-from kgstem.annotation.scorers import Tagme
+from kgstem.annotation.model import TopicModel
+from kgstem.annotation.scorers import IndexLinker, Tagme
 from kgstem.evaluation import Counts
 
-FOLDER = DATA / "simplewiki"
-KB, ANCHORS = FOLDER / "kb.nt.gz", FOLDER / "anchors.tsv.gz"
+WIKI, DISEASES, FEEDS = DATA / "simplewiki", DATA / "diseases", DATA / "events" / "canada"
+KB, ANCHORS = WIKI / "kb.nt.gz", WIKI / "anchors.tsv.gz"
 TOPICS = ("computing", "mathematics", "music", "philosophy")
-COMBINED = ("category", "cosine", "kl")
+HEADER = ["Model", "Precision", "Recall", "Entity-set F1", "95% interval", "Given mentions right"]
+GOLD_DOCUMENTS = 50
 
 
 class HeldOut:
-    """Articles that the KB lacks, with the links that their editors made."""
+    """Documents with the annotations that their source gave them."""
 
-    def __init__(self, split: str, *topics: str) -> None:
-        lines = (record for topic in topics for _, record in json_lines(FOLDER / f"heldout-{topic}.jsonl.gz"))
-        self.records = [record for record in lines if record["split"] == split]
-        self.texts = pl.Series([record["text"] for record in self.records])
-        links = [{**link, "id": record["id"]} for record in self.records for link in record["annotations"]]
-        self.gold = pl.DataFrame(links).select(*KEY, good=True)
+    def __init__(self, records: list[dict[str, Any]]) -> None:
+        self.records = records
+        self.documents = [{"id": record["id"], "text": record["text"]} for record in records]
+        links = [{**link, "id": record["id"]} for record in records for link in record["annotations"]]
+        self.gold = pl.DataFrame(links).select(*KEY, good=True).unique()
 
-    def annotate(self, model: TopicModel, confidence: float | None = None, given: bool = False) -> pl.DataFrame:
-        documents = [
-            Document(r["id"], r["text"], [(a["start"], a["end"]) for a in r["annotations"]] if given else None)
-            for r in self.records
-        ]
-        ids = pl.Series([record["id"] for record in self.records])
-        found = link_documents(model, documents, confidence)
-        return found.select("start", "end", "confidence", entity="iri", id=ids[found["document"]])
+    def spotted(self, model: TopicModel, confidence: float | None = None) -> pl.DataFrame:
+        return kgstem.annotate(model, self.documents, confidence=confidence).to_frame()
+
+    def given(self, model: TopicModel) -> pl.DataFrame:
+        documents = [record | {"mentions": record["annotations"]} for record in self.records]
+        return kgstem.annotate(model, documents).to_frame().join(self.gold, on=KEY, how="left").fill_null(False)
 
     def score(self, found: pl.DataFrame) -> Counts:
         return score_annotations(found, self.gold, "closed", len(self.records))
 
-    def accuracy(self, model: TopicModel, among: pl.Series | None = None) -> float:
-        """On the editors' spans; with `among`, only on those that link to these entities."""
-        gold = self.gold if among is None else self.gold.filter(pl.col("entity").is_in(among.implode()))
-        return len(gold.join(self.annotate(model, given=True), on=KEY, how="semi")) / len(gold)
+    def row(self, name: str, model: TopicModel) -> tuple[Any, ...]:
+        counts = self.score(self.spotted(model))
+        interval = "{:.3f} to {:.3f}".format(*counts.intervals["f1"])
+        return (
+            name,
+            counts.precision,
+            counts.recall,
+            counts.f1,
+            interval,
+            self.given(model)["good"].sum() / len(self.gold),
+        )
+
+    def calibration(self, name: str, model: TopicModel) -> Iterator[tuple[Any, ...]]:
+        entities = self.spotted(model, 0.1).group_by(ENTITY).agg(pl.col("confidence").max())
+        entities = entities.join(self.gold.select(*ENTITY, "good").unique(), on=ENTITY, how="left").fill_null(False)
+        for sort, found in (("entities", entities), ("given mentions", self.given(model))):
+            bins = [found.filter((pl.col("confidence") * 5).floor().clip(0, 4) == step) for step in range(5)]
+            yield (
+                f"{name}, {sort}",
+                *(f"{part['good'].mean():.2f} of {len(part):,}" if len(part) else "" for part in bins),
+            )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--part", choices=("whole", "topics"))
-    arguments = parser.parse_args()
-    knowledge = read_knowledge(KB, None, {})
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "whole.model"
-        print_table("Text: speed, as whole processes", ["Job", "Seconds", "Words a second"], _speed(knowledge, path))
-        whole = load_model(path)
-    if arguments.part != "topics":
-        _whole(knowledge, whole, HeldOut(arguments.split, *TOPICS), arguments.split)
-    if arguments.part != "whole":
-        _topics(knowledge, whole, arguments.split)
+def articles(split: str, *topics: str) -> HeldOut:
+    lines = (record for topic in topics for _, record in json_lines(WIKI / f"heldout-{topic}.jsonl.gz"))
+    return HeldOut([record for record in lines if record["split"] == split])
 
 
-def _speed(knowledge: KnowledgeBase, model: Path) -> Iterator[tuple[str, str, str]]:
+def abstracts() -> list[dict[str, Any]]:
+    return sorted(
+        (record for _, record in json_lines(DISEASES / "documents.jsonl.gz")), key=lambda record: record["id"]
+    )
+
+
+@cache
+def whole_wikipedia() -> TopicModel:
+    return kgstem.topic(KB, anchors=ANCHORS)
+
+
+def wikipedia(split: str, folder: Path) -> None:
+    held, whole = articles(split, *TOPICS), whole_wikipedia()
+    assert isinstance(whole.linker, IndexLinker)
+    models = {
+        "Learned (default)": whole,
+        "Learned, no anchors": kgstem.topic(KB),
+        "TAGME": replace(whole, linker=replace(whole.linker, scorer=Tagme())),
+    }
+    print_table(f"Text: Wikipedia, {split} split", HEADER, (held.row(*named) for named in models.items()))
+    _print_calibration(held.calibration("Wikipedia", whole))
+
+
+def diseases(split: str, folder: Path) -> None:
+    dev, test, kb = abstracts()[::2], abstracts()[1::2], DISEASES / "kb.ttl.gz"
+    held = HeldOut(test if split == "test" else dev[GOLD_DOCUMENTS:])
+    gold = _write_lines(folder / "gold.jsonl", dev[:GOLD_DOCUMENTS])
+    models = {
+        "Labels alone": kgstem.topic(kb),
+        "With the dev texts as `--docs`": kgstem.topic(kb, docs=HeldOut(dev).documents),
+        f"With {GOLD_DOCUMENTS} dev abstracts as `--gold`": kgstem.topic(kb, gold=gold),
+    }
+    print_table(f"Text: diseases, {split} split", HEADER, (held.row(*named) for named in models.items()))
+    plain, _, taught = models.values()
+    _print_calibration([*held.calibration("Diseases", plain), *held.calibration("With gold", taught)])
+
+
+def topics(split: str, folder: Path) -> None:
+    """Means over the topics. A topic's documents, for the text filters, are those of its dev split."""
+    rows = []
+    for topic in TOPICS:
+        held, docs = articles(split, topic), articles("dev", topic).documents
+        choices: dict[str, dict[str, Any]] = {
+            "None": {},
+            "Category": {"root": topic},
+            "Cosine and KL": {"docs": docs},
+            "All three": {"root": topic, "docs": docs},
+            "All three, `--prior`": {"root": topic, "docs": docs, "prior": True},
+        }
+        for name, options in choices.items():
+            model = kgstem.topic(KB, anchors=ANCHORS, **options) if options else whole_wikipedia()
+            counts = held.score(held.spotted(model))
+            cut = held.spotted(whole_wikipedia()).filter(pl.col("entity").is_in(model.entities["iri"].implode()))
+            rows.append(
+                (name, len(model.entities), counts.precision, counts.recall, counts.f1, held.score(cut).precision)
+            )
+    header = ["Filter", "Entities", "Precision", "Recall", "F1", "Precision: whole KB, cut afterwards"]
+    means = pl.DataFrame(rows, header, orient="row").group_by("Filter", maintain_order=True).mean()
+    print_table(f"Text: topic filters, {split} split", header, means.cast({"Entities": pl.Int64}).iter_rows())
+
+
+def speed(split: str, folder: Path) -> None:
     def run(*arguments: object) -> float:
         started = time.perf_counter()
         subprocess.run([sys.executable, "-m", "kgstem", *map(str, arguments)], check=True, capture_output=True)
         return time.perf_counter() - started
 
-    yield (
-        f"Build the model of {len(knowledge.entities):,} entities",
-        f"{run('topic', KB, '--anchors', ANCHORS, '-o', model):.1f}",
-        "",
-    )
-    articles = knowledge.entities["description"].to_list()
-    shapes = {
-        "articles": articles,
-        "document of them all": ["\n\n".join(articles)],
-        "sentences": [sentence for article in articles[::2] for sentence in article.split(". ")],
-    }
-    for name, texts in shapes.items():
-        path, words = model.with_name("documents.jsonl"), sum(len(text.split()) for text in texts)
-        path.write_text("".join(json.dumps({"id": number, "text": text}) + "\n" for number, text in enumerate(texts)))
-        seconds = run("annotate", model, path, "-o", model.with_name("annotations.jsonl"))
-        yield f"Annotate {len(texts):,} {name}, {words:,} words", f"{seconds:.1f}", f"{words / seconds:,.0f}"
+    def rows(name: str, source: list[object], shapes: dict[str, list[str]]) -> Iterator[tuple[str, str, str]]:
+        yield f"{name}: build the model", f"{run('topic', *source, '-o', folder / 'model'):.1f}", ""
+        for shape, texts in shapes.items():
+            path = _write_lines(folder / "documents.jsonl", [{"id": n, "text": text} for n, text in enumerate(texts)])
+            seconds = run("annotate", folder / "model", path, "-o", folder / "annotations.jsonl")
+            words = sum(len(text.split()) for text in texts)
+            yield (
+                f"{name}: annotate {len(texts):,} {shape}, {words:,} words",
+                f"{seconds:.1f}",
+                f"{words / seconds:,.0f}",
+            )
 
-
-def _whole(knowledge: KnowledgeBase, whole: TopicModel, held: HeldOut, split: str) -> None:
-    def rows() -> Iterator[tuple[Any, ...]]:
-        no_anchors = build_model(Corpus(knowledge, None), whole.scores, Filters(()), False, None, held.texts.clear())
-        models = {
-            "Learned (default)": whole,
-            "TAGME": replace(whole, scorer=Tagme()),
-            "Learned, no anchors": no_anchors,
-        }
-        for name, model in models.items():
-            counts = held.score(held.annotate(model))
-            interval = "{:.3f} to {:.3f}".format(*counts.intervals["f1"])
-            yield name, counts.precision, counts.recall, counts.f1, interval, held.accuracy(model)
-
-    header = ["Method", "Precision", "Recall", "Entity-set F1", "95% interval", "Accuracy on given mentions"]
-    print_table(f"Text: the whole KB, {split} split", header, rows())
-    entities = _by_entity(held, held.annotate(whole, 0.1))
-    bins = entities.group_by(bin=(pl.col("confidence") * 5).floor().clip(0, 4) / 5).agg(
-        pl.len(), pl.col("confidence", "good").mean()
-    )
-    header = ["Confidence from", "Entities", "Mean confidence", "Precision"]
-    print_table("Text: calibration", header, bins.sort("bin").with_columns(pl.col("bin").clip(0.1)).iter_rows())
-
-
-def _topics(knowledge: KnowledgeBase, whole: TopicModel, split: str) -> None:
-    corpus = study(knowledge, read_anchors(ANCHORS, knowledge))
-    header = [
-        *("KB", "Entities", "Spots a document", "Senses a spot", "Support", "Precision", "Mean confidence", "Recall"),
-        *("F1", "Precision: whole KB, cut afterwards", "Accuracy", "Accuracy: whole KB", "TAGME's confidence, change"),
+    pages = [document.text for document in read_documents(KB, None, {})]
+    sentences = [sentence for page in pages[::2] for sentence in page.split(". ")]
+    shapes = {"articles": pages, "document": ["\n\n".join(pages)], "sentences": sentences}
+    measured = [
+        *rows("Wikipedia", [KB, "--anchors", ANCHORS], shapes),
+        *rows("Diseases", [DISEASES / "kb.ttl.gz"], {"abstracts": [record["text"] for record in abstracts()] * 10}),
     ]
-    for topic in TOPICS:
-        held = HeldOut(split, topic)
-        models = _filtered(knowledge, corpus, whole, topic)
-        print_table(
-            f"Text: {topic}, {split} split", header, ((name, *_row(held, model, whole)) for name, model in models)
+    print_table("Text: speed, as whole processes", ["Job", "Seconds", "Words a second"], measured)
+
+
+def venues(split: str, folder: Path) -> None:
+    """Links from the events' descriptions to the feeds' places, sampled for reading. Repeated texts count once."""
+    model = kgstem.topic(FEEDS, classes="schema:Place")
+    texts = sorted({document.text for document in read_documents(FEEDS, None, {"classes": ("schema:Event",)})})
+    found = kgstem.annotate(model, [{"id": str(n), "text": text} for n, text in enumerate(texts)]).to_frame()
+    found = found.join(model.entities, left_on="entity", right_on="iri", maintain_order="left")
+    rows = []
+    for row in found.sample(min(50, len(found)), seed=int(split == "test")).iter_rows(named=True):
+        text, start, end = texts[int(row["id"])], row["start"], row["end"]
+        quoted = f"{text[max(start - 60, 0) : start]}[{text[start:end]}]{text[end : end + 40]}"
+        rows.append(
+            (
+                " ".join(quoted.split()),
+                " ".join(f"{row['label']}, {row['description'][-40:]}".split()),
+                row["confidence"],
+            )
         )
+    title = f"Text: {len(found):,} links to {found['entity'].n_unique()} of {len(model.entities)} venues in {len(texts):,} texts"
+    print_table(title, ["Mention", "Venue", "Confidence"], rows)
 
 
-def _filtered(
-    knowledge: KnowledgeBase, corpus: Corpus, whole: TopicModel, topic: str
-) -> Iterator[tuple[str, TopicModel]]:
-    yield "Whole", whole
-    scores = score_entities(knowledge, corpus, (*COMBINED, "js"), [topic], HeldOut("dev", topic).texts)
-    choices = {"Category": ("category",), "Cosine": ("cosine",), "KL": ("kl",), "JS": ("js",), "Combined": COMBINED}
-    for name, names in choices.items():
-        yield name, build_model(knowledge, corpus, scores, Filters(names), False, None)
-    yield "Combined, as a prior", build_model(knowledge, corpus, scores, Filters(COMBINED), True, None)
-
-
-def _row(held: HeldOut, model: TopicModel, whole: TopicModel) -> tuple[Any, ...]:
-    """The whole KB's figures are for this model's entities only, to tell better linking from an easier task."""
-    spots, candidates = find_candidates(model.index, held.texts)
-    senses = spots.join(candidates.group_by(USE).len(), on=USE)["len"]
-    found, iris = held.annotate(model), model.entities["iri"]
-    counts, entities = held.score(found), _by_entity(held, found)
-    cut = held.annotate(whole).filter(pl.col("entity").is_in(iris.implode()))
-    before, after = (held.annotate(replace(each, scorer=Tagme()), 0) for each in (whole, model))
-    both = before.filter(pl.col("confidence") >= Tagme.threshold).join(after, on=KEY)
-    return (
-        *(f"{len(iris):,}", f"{len(spots) / len(held.texts):.1f}", f"{senses.mean():.2f}", len(entities)),
-        *(counts.precision, entities["confidence"].mean(), counts.recall, counts.f1, held.score(cut).precision),
-        *(
-            held.accuracy(model, iris),
-            held.accuracy(whole, iris),
-            f"{(both['confidence_right'] - both['confidence']).mean():+.3f}",
-        ),
+def _print_calibration(rows: Any) -> None:
+    print_table(
+        "Text: the share that is right, by confidence", ["", "Under 0.2", "0.2", "0.4", "0.6", "0.8 to 1"], rows
     )
 
 
-def _by_entity(held: HeldOut, found: pl.DataFrame) -> pl.DataFrame:
-    gold = held.gold.select(*ENTITY, "good").unique()
-    return found.group_by(ENTITY).agg(pl.col("confidence").max()).join(gold, on=ENTITY, how="left").fill_null(False)
+def _write_lines(path: Path, records: list[dict[str, Any]]) -> Path:
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (wikipedia, diseases, topics, speed, venues)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--part", choices=parts, action="append")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in arguments.part or parts:
+            parts[name](arguments.split, Path(folder))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ _KEYS = {"id": pl.String, "start": pl.Int64, "end": pl.Int64, "entity": pl.Strin
 _ANNOTATIONS = pl.Schema({**_KEYS, "text": pl.String, "confidence": pl.Float64})
 _NOTES = ("text", "digest", "annotations")
 """The mention's words; a hash of the document's text, since two corpora may share an id; and the file reviewed."""
-_JUDGEMENTS = pl.Schema({**_KEYS, **dict.fromkeys(_NOTES, pl.String), "good": pl.Boolean})
+_JUDGEMENTS = pl.Schema({**_KEYS, **dict.fromkeys(_NOTES, pl.String), "added": pl.Boolean, "good": pl.Boolean})
 
 
 def read_annotations(path: files.FilePath) -> tuple[list[str], pl.DataFrame]:
@@ -53,8 +53,10 @@ def read_judgements(path: files.FilePath) -> pl.DataFrame:
         check_version(str(record.get("version", VERSION)), VERSION, path)
         if not isinstance(record.get("good", ""), bool | None):
             raise KgstemError(f'{place}: not a judgement, which has "good": true or false.')
-        notes = (read_string(record, name, place) if record.get(name) is not None else None for name in _NOTES)
-        rows.append((*_key(str(read_id(record, place)), record, place), *notes, record["good"]))
+        notes = (read_string(record, name, place) if name in record else None for name in _NOTES)
+        rows.append(
+            (*_key(str(read_id(record, place)), record, place), *notes, record.get("added") is True, record["good"])
+        )
     return pl.DataFrame(rows, _JUDGEMENTS, orient="row")
 
 

@@ -1,24 +1,25 @@
 """What a reviewer of annotations sees and decides, with no page in it."""
 
+import re
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import polars as pl
 
 from kgstem.annotation.documents import Document
-from kgstem.annotation.judgements import KEY, JudgementFile, of_documents, read_annotations
+from kgstem.annotation.judgements import KEY, JudgementFile, digest, of_documents, read_annotations
 from kgstem.annotation.model import TopicModel
+from kgstem.annotation.search import Catalogue, fold, search
 from kgstem.annotation.spotting import excerpts
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
-from kgstem.mapping.names import local_name
 
-LIST_LENGTH = 200
 PAGE_LENGTH = 200
+_PAGE_CHARACTERS = 50_000
 _CONTEXT = 70
-_MAX_PLAIN = 5000
-_SHOWN = ["number", "id", "document", "text", "entity", "label", "confidence", "good"]
+_SHOWN = [*KEY, "document", "text", "label", "confidence", "good", "added"]
 
 
 class Review:
@@ -31,101 +32,144 @@ class Review:
             raise KgstemError(
                 f"No text for the document {missing[0]!r} of {path}. Give the annotated documents with --docs."
             )
-        self._texts = [texts[name] for name in ids]
+        self._path, self._texts = Path(path), {name: texts[name] for name in ids}
         self._documents = pl.DataFrame({"id": ids}, {"id": pl.String}).with_row_index("document")
-        found = found.join(self._documents, on="id").sort("document", "start", "end", "entity").with_row_index("number")
-        written = excerpts(found.select("start", "end", text="document"), self._texts)
-        if len(
-            moved := found.filter(
-                (pl.col("text") != written) | (written.str.len_chars() < pl.col("end") - pl.col("start"))
-            )
-        ):
+        found = found.join(self._documents, on="id")
+        written = excerpts(found.select("start", "end", text="document"), list(self._texts.values()))
+        is_cut = written.str.len_chars() < pl.col("end") - pl.col("start")
+        if len(moved := found.filter((pl.col("text") != written) | is_cut)):
             raise KgstemError(
                 f"The text of {moved['id'][0]!r} has changed since {path} was written. Annotate it again."
             )
-        self._entities = _describe(found["entity"].unique(), model)
-        self._found = found.with_columns(text=written).join(
-            self._entities["entity", "label"], on="entity", maintain_order="left"
-        )
-        self.judgements = JudgementFile(Path(path).with_name("judgements.jsonl") if judgements is None else judgements)
+        self.catalogue = Catalogue(found["entity"], model)
+        self._found = self._labelled(found.with_columns(text=written))
+        self.judgements = JudgementFile(self._path.with_name("judgements.jsonl") if judgements is None else judgements)
+        self.edition = digest(repr([[*map(digest, self._texts.values())], ids, found[KEY].sort(KEY).write_csv()]))
+        """Comes back with each decision, so that a page left open on other annotations can decide nothing."""
 
-    def totals(self) -> dict[str, int]:
-        good = self._judged()["good"]
-        return {"all": len(good), "good": int(good.sum()), "bad": int((~good).sum())}
-
-    def listing(self, by: str, search: str) -> dict[str, Any]:
-        """The documents or entities whose name holds `search`, with their numbers of annotations and judgements."""
-        counts = self._judged().group_by(by).agg(all=pl.len(), judged=pl.col("good").count())
+    def listing(self, by: str, query: str, length: int) -> dict[str, Any]:
+        """The first documents or entities that fit the query, with their numbers of annotations and judgements."""
+        judged = self._judged()
+        counts = judged.group_by(by).agg(all=pl.len(), judged=pl.col("good").count())
         if by == "document":
-            rows = (
-                self._documents.join(counts, on=by, how="left", maintain_order="left")
-                .fill_null(0)
-                .rename({"id": "label"})
-            )
+            rows = search(self._searchable, query, ["name", "folded_id", "words"]) if query else self._titles
         else:
-            rows = self._entities.join(counts, on=by).sort(-pl.col("all").cast(pl.Int64), "label", "entity")
-        rows = rows.filter(pl.col("label").str.to_lowercase().str.contains(search.lower(), literal=True))
-        shown = rows.head(LIST_LENGTH).select("label", "all", "judged", key=pl.col(by).cast(pl.String))
-        return {"items": shown.to_dicts(), "more": len(rows) - len(shown)}
+            rows = self._entities(judged).with_columns(name=fold(pl.col("label")), folded_id=fold(pl.col("entity")))
+            rows = search(rows, query, ["name", "folded_id"])
+        shown = rows.head(length).join(counts, on=by, how="left", maintain_order="left").fill_null(0)
+        good = judged["good"]
+        return {
+            "items": shown.select("label", "all", "judged", key=pl.col(by).cast(pl.String)).to_dicts(),
+            "more": len(rows) - len(shown),
+            "totals": {"all": len(good), "good": int(good.sum()), "bad": int((~good).sum())},
+        }
 
-    def document(self, number: int, page: int) -> dict[str, Any]:
-        """A page of the document's annotations, each with the text `before` it, and the text `after` the last."""
+    def document(self, number: int, offset: int) -> dict[str, Any]:
+        """A page of text from `offset`, as `pieces` that each say which of its `annotations` cover them."""
         if not 0 <= number < len(self._texts):
             raise KgstemError("There is no such document.")
-        text, found = self._texts[number], self._judged().filter(document=number)
-        first = page * PAGE_LENGTH
-        reached = found["end"][first - 1] if 0 < first <= len(found) else 0
-        annotations = []
-        for row in found.slice(first, PAGE_LENGTH).iter_rows(named=True):
-            annotations.append(
-                {name: row[name] for name in _SHOWN} | {"before": _abridged(text[reached : row["start"]])}
-            )
-            reached = max(reached, row["end"])
-        more = len(found) > first + PAGE_LENGTH
-        after = "" if more else _abridged(text[reached:])
-        return {"label": self._documents["id"][number], "annotations": annotations, "after": after, "more": more}
+        name, label = self._titles["id", "label"].row(number)
+        text, end = self._texts[name], offset
+        annotations: list[dict[str, Any]] = []
+        limit = min(offset + _PAGE_CHARACTERS, len(text))
+        for row in self._shown(self._judged().filter(pl.col("start") >= offset, document=number)):
+            if row["start"] >= end and (len(annotations) >= PAGE_LENGTH or row["start"] >= limit):
+                limit = min(limit, row["start"])
+                break
+            annotations.append(row)
+            end = max(end, row["end"])
+        end = max(end, limit)
+        cuts = sorted({offset, end, *(row[edge] for row in annotations for edge in ("start", "end"))})
+        pieces = [
+            {
+                "start": start,
+                "text": text[start:stop],
+                "covering": [place for place, row in enumerate(annotations) if row["start"] <= start < row["end"]],
+            }
+            for start, stop in pairwise(cuts)
+        ]
+        page = {"annotations": annotations, "pieces": pieces, "next": end if end < len(text) else None}
+        return {"id": name, "label": label, "edition": self.edition} | page
 
-    def mentions(self, entity: str, page: int) -> dict[str, Any]:
+    def mentions(self, entity: str, offset: int) -> dict[str, Any]:
         """A page of the entity's annotations, each with the text `before` and `after` it."""
         found = self._judged().filter(pl.col("entity") == entity)
-        annotations = []
-        for row in found.slice(page * PAGE_LENGTH, PAGE_LENGTH).iter_rows(named=True):
-            text, start, end = self._texts[row["document"]], row["start"], row["end"]
-            before = text[:start] if start <= _CONTEXT else "…" + text[start - _CONTEXT : start].split(" ", 1)[-1]
-            after = text[end:] if len(text) - end <= _CONTEXT else text[end : end + _CONTEXT].rsplit(" ", 1)[0] + "…"
-            annotations.append({name: row[name] for name in _SHOWN} | {"before": before, "after": after})
-        return self.entity(entity) | {"annotations": annotations, "more": len(found) > (page + 1) * PAGE_LENGTH}
+        annotations = self._shown(found.slice(offset, PAGE_LENGTH))
+        for row in annotations:
+            text, start, end = self._texts[row["id"]], row["start"], row["end"]
+            before, after = text[max(start - _CONTEXT, 0) : start], text[end : end + _CONTEXT]
+            row["before"] = before if start <= _CONTEXT else "…" + re.sub(r"^\S{0,15}\s", "", before)
+            row["after"] = after if len(text) - end <= _CONTEXT else re.sub(r"\s\S{0,15}$", "", after) + "…"
+            row["source"] = self._titles["label"][row["document"]]
+        rest = offset + PAGE_LENGTH
+        return self.entity(entity) | {"annotations": annotations, "next": rest if rest < len(found) else None}
 
     def entity(self, iri: str) -> dict[str, Any]:
-        for row in self._entities.filter(pl.col("entity") == iri).iter_rows(named=True):
-            return row
-        raise KgstemError("No annotation links to this entity.")
+        return self.catalogue.describe(pl.Series([iri])).row(0, named=True)
 
-    def judge(self, number: int, name: str, entity: str, good: bool | None) -> None:
-        found = self._found.filter(pl.col("number") == number, pl.col("id") == name, pl.col("entity") == entity)
-        if found.is_empty():
+    def next_unjudged(self, by: str, key: str) -> dict[str, Any] | None:
+        """The first unjudged annotation of the documents or entities after this one, going round to the start."""
+        judged = self._judged()
+        order = (self._documents if by == "document" else self._entities(judged)).select(by).with_row_index("place")
+        current = order.filter(pl.col(by).cast(pl.String) == key)["place"].first()
+        waiting = judged.filter(pl.col("good").is_null()).join(order, on=by, maintain_order="left")
+        is_behind = pl.col("place").cast(pl.Int64) <= (-1 if current is None else current)
+        return next(iter(self._shown(waiting.sort(is_behind, "place", maintain_order=True).head(1))), None)
+
+    def judge(self, edition: str, key: dict[str, Any], good: bool | None) -> None:
+        self.judgements.record(self._line(self._existing(edition, key), good))
+
+    def add(self, edition: str, key: dict[str, Any], instead_of: str | None) -> None:
+        """Call a span a good mention of an entity, and a bad one of the entity that this replaces."""
+        self._check(edition)
+        text = self._texts.get(key["id"], "")
+        if not 0 <= key["start"] < key["end"] <= len(text):
+            raise KgstemError("Select some words of the document.")
+        if not self.catalogue.has(key["entity"]):
+            raise KgstemError(f"The model has no entity {key['entity']}.")
+        added = key | {"text": text[key["start"] : key["end"]], "added": self._found.filter(**key).is_empty()}
+        replaced = [] if instead_of is None else [self._existing(edition, key | {"entity": instead_of})]
+        self.judgements.record(*(self._line(row, False) for row in replaced), self._line(added, True))
+
+    def _check(self, edition: str) -> None:
+        if edition != self.edition:
             raise KgstemError("This page shows other annotations than the server has. Reload it.")
-        self.judgements.record(found.row(0, named=True) | {"good": good, "digest": None, "annotations": None})
+
+    def _existing(self, edition: str, key: dict[str, Any]) -> dict[str, Any]:
+        self._check(edition)
+        for row in self._judged().filter(**key).iter_rows(named=True):
+            return row
+        raise KgstemError("This annotation is gone. Reload the page.")
+
+    def _line(self, annotation: dict[str, Any], good: bool | None) -> dict[str, Any]:
+        return annotation | {
+            "good": good,
+            "digest": digest(self._texts[annotation["id"]]),
+            "annotations": self._path.name,
+        }
 
     def _judged(self) -> pl.DataFrame:
-        return self._found.join(
-            of_documents(self.judgements.read(), dict(zip(self._documents["id"], self._texts, strict=True)))[
-                *KEY, "good"
-            ],
-            on=KEY,
-            how="left",
-            maintain_order="left",
-        )
+        """The annotations and the mentions that a reviewer added, in text order."""
+        judgements = of_documents(self.judgements.read(), self._texts)
+        found = self._found.join(judgements.select(*KEY, "good"), on=KEY, how="left").with_columns(added=False)
+        added = judgements.filter("added").join(self._found, on=KEY, how="anti").join(self._documents, on="id")
+        return pl.concat([found, self._labelled(added)], how="diagonal").select(_SHOWN).sort("document", *KEY)
 
+    def _labelled(self, annotations: pl.DataFrame) -> pl.DataFrame:
+        return annotations.join(self.catalogue.describe(annotations["entity"].unique())["entity", "label"], on="entity")
 
-def _describe(iris: pl.Series, model: TopicModel | None) -> pl.DataFrame:
-    names = pl.Series([unquote(local_name(iri)).replace("_", " ") for iri in iris], dtype=pl.String)
-    entities = pl.DataFrame({"entity": iris, "label": names, "description": ""})
-    if model is None:
-        return entities
-    return entities.update(model.entities.select("label", "description", entity="iri"), on="entity")
+    def _shown(self, annotations: pl.DataFrame) -> list[dict[str, Any]]:
+        return annotations.select(*_SHOWN, edition=pl.lit(self.edition)).to_dicts()
 
+    def _entities(self, judged: pl.DataFrame) -> pl.DataFrame:
+        return judged.group_by("entity", "label").len().sort("len", "label", "entity", descending=[True, False, False])
 
-def _abridged(text: str) -> str:
-    """A long stretch with no annotation would only slow the page."""
-    return text if len(text) <= _MAX_PLAIN else f"{text[: _MAX_PLAIN // 2]}\n[…]\n{text[-_MAX_PLAIN // 2 :]}"
+    @cached_property
+    def _titles(self) -> pl.DataFrame:
+        """A document that describes an entity has its label."""
+        return self._documents.with_columns(self.catalogue.describe(self._documents["id"])["label"])
+
+    @cached_property
+    def _searchable(self) -> pl.DataFrame:
+        words = pl.lit(pl.Series(list(self._texts.values()), dtype=pl.String))
+        return self._titles.with_columns(name=fold(pl.col("label")), folded_id=fold(pl.col("id")), words=fold(words))

@@ -72,6 +72,10 @@ class IndexLinker:
     def threshold(self) -> float:
         return self.scorer.threshold
 
+    @property
+    def names(self) -> pl.DataFrame:
+        return self.index.senses.filter(pl.col("label") | pl.col("alias")).select("entity", name="exact")
+
     def taught(self, anchors: pl.DataFrame) -> "IndexLinker":
         return IndexLinker(with_anchors(self.index, anchors), self.scorer)
 

@@ -32,6 +32,10 @@ class LabelLinker:
     """A definition or a full name holds to the end of an article."""
     lexicon: Lexicon
 
+    @property
+    def names(self) -> pl.DataFrame:
+        return self.lexicon.forms.filter(~pl.col("shortened"), likeness=1).select("entity", "name")
+
     def taught(self, anchors: pl.DataFrame) -> "LabelLinker":
         return LabelLinker(with_anchors(self.lexicon, anchors))
 

@@ -188,7 +188,7 @@ def venues(split: str, folder: Path) -> None:
                 row["confidence"],
             )
         )
-    title = f"Text: {len(found):,} links to {found['entity'].n_unique()} of {len(model.entities)} venues in {len(texts):,} texts"
+    title = f"Text: {len(found):,} links to {found['entity'].n_unique()} venues in {len(texts):,} texts"
     print_table(title, ["Mention", "Venue", "Confidence"], rows)
 
 

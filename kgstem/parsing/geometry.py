@@ -118,7 +118,7 @@ def to_degrees(x: pl.Series, y: pl.Series, crs: str | None) -> tuple[pl.Series, 
     if not (transformer := _transformer(crs)):
         return x, y
     lon, lat = transformer.transform(x.to_numpy(), y.to_numpy())
-    return pl.Series(lon).round(9), pl.Series(lat).round(9)
+    return pl.Series(lon, nan_to_null=True).round(9), pl.Series(lat, nan_to_null=True).round(9)
 
 
 def in_degrees(shapes: np.ndarray, crs: str | None) -> np.ndarray:

@@ -1,11 +1,14 @@
 import random
+import tempfile
 
 import pyoxigraph
 import pytest
 
-from kgstem import KgstemError
+from kgstem import KgstemError, sources
+from kgstem.mapping import load_mapping
 from kgstem.mapping.paths import parse_path, to_sparql
 from kgstem.sources import index
+from kgstem.sources.extraction import records_from_stream
 from kgstem.sparql import ledger
 
 POINT = ["43.5 7.25"]
@@ -191,3 +194,17 @@ def test_parts_are_disjoint_and_make_the_whole(write, entities):
     assert parts[0] | parts[1] | parts[2] == entities(rdf)
     assert parts == [entities(table, part=(k, 3)) for k in range(3)]
     assert entities(rdf, part=(1, 10**6)) == entities(table, part=(1, 10**6)) == {}
+
+
+def test_no_spill_folder_stays_when_reading_stops(write, read, monkeypatch, tmp_path):
+    monkeypatch.setattr(index, "BASE_BYTES", -1_000_000)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+    def stream(predicates):
+        yield sources.read_triples(write("a.ttl", ':a a dul:Place; rdfs:label "A" .'))
+        assert list(tmp_path.glob("kgstem-*"))
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as held:
+        records_from_stream(stream, load_mapping("place").source, {}, "a.ttl")
+    assert held.traceback and not list(tmp_path.glob("kgstem-*"))

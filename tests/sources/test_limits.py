@@ -78,3 +78,10 @@ def test_memory_follows_the_entities_not_the_dump(write):
     (found, small), (found_too, large) = read_under_caps(dumps)
     assert found == found_too == 10
     assert large - small < 110, "the larger dump has 220 MB more of names"
+
+
+def test_a_wide_or_deep_hierarchy_is_read_within_the_caps(write):
+    wide = "".join(f":w{n} rdfs:subClassOf dul:Place ." for n in range(20_000))
+    cycle = "".join(f":c{(n + 1) % 10_000} rdfs:subClassOf :c{n} ." for n in range(10_000))
+    [(found, _)] = read_under_caps([write("a.ttl", f"{wide} {cycle} :c0 rdfs:subClassOf :w7 . :a a :c9999, :w9 .")])
+    assert found == 1

@@ -11,8 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat
 
+import kgstem
 from kgstem import KgstemError, sources
-from kgstem.sources.files import syntaxes
+from kgstem.inference import survey
+from kgstem.sources.files import rdf_files, syntaxes
 from kgstem.sources.files.ntriples import TRIPLES, split_lines
 
 CAFE = (
@@ -192,3 +194,30 @@ def test_real_files_are_read(shared_data, read):
         assert len(read(shared_data / "doremus" / "9-het" / name, works, classes="Self_Contained_Expression").ids) == 32
     assert len(read(shared_data / "tables" / "FFIEC.csv", works, id_column="IDRSSD").ids) == 6652
     assert read(shared_data / "tables" / "SEC_subset.csv", works, id_column="cik").ids.str.contains(r"^\d+$").all()
+
+
+def test_schema_orgs_context_has_its_prefixes_and_iris(write):
+    document = {"@context": "https://schema.org", "@id": "urn:a", "dcterms:title": "T", "url": ["http://e/", "www.e b"]}
+    triples = sources.read_triples(write("a.jsonld", json.dumps(document | {"prov:used": {"@id": "urn:z"}})))
+    assert sorted(triples.select("predicate", "object", "literal", "datatype").rows()) == [
+        ("http://purl.org/dc/terms/title", "T", True, None),
+        ("http://schema.org/url", "http://e/", False, None),
+        ("http://schema.org/url", "www.e b", True, None),
+        ("http://www.w3.org/ns/prov#used", "urn:z", False, None),
+    ]
+
+
+def test_statements_about_statements_and_other_classes_are_counted(write, read):
+    records = read(write("a.ttl", ':a a schema:DefinedRegion; :p <<( :a :p "x" )>> . :b a :Ship . :c a :Ship .'))
+    assert (records.skipped, records.other_classes) == ({"statements about statements": 1}, {"http://e.org/Ship": 2})
+
+
+def test_the_summary_counts_the_classes_beyond_the_start_of_a_large_file(write, monkeypatch):
+    monkeypatch.setattr(survey, "LARGE_BYTES", 0)
+    monkeypatch.setattr(syntaxes, "BLOCK_TRIPLES", 40)
+    monkeypatch.setattr(rdf_files, "BLOCK_BYTES", 4)
+    places = "".join(f':p{n} a dul:Place; rdfs:label "P{n}"; geo:lat 4.{n}; geo:long 7 .' for n in range(20))
+    assert (
+        "Not read    lode:Event 2"
+        in kgstem.dedupe(write("a.ttl", places + ":e a lode:Event . :f a lode:Event .")).summary()
+    )

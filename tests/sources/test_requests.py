@@ -89,3 +89,9 @@ def test_a_failed_geocoding_goes_on_where_it_stopped(server, write, entities):
     server.requests.clear()
     assert entities(path, geocoder=server.url)["3"]["geo"] == ["43.7 7.2"]
     assert [query for query, _ in server.requests] == ["Nowhere"]
+
+
+def test_the_geocoder_gets_the_town_and_its_data_is_credited(server, write, cli):
+    path = write("a.csv", "id,name,address,zip,city,country\n1,A,1 High St,AB1,Ulm,DE\n")
+    assert "OpenStreetMap contributors" in cli("dedupe", path, "-m", "place", "--geocoder", server.url).err
+    assert [query for query, _ in server.requests] == ["1 High St, AB1, Ulm, DE"]

@@ -4,6 +4,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import kgstem
 from kgstem import KgstemError
 
 EXPECTED = {"1": {"label": ["Café"], "geo": ["43.5 7.25"], "postcode": ["15219"]}, "2": {"label": ["Bar"]}}
@@ -95,3 +96,54 @@ def test_a_mapping_names_columns_and_narrows_rows(write, entities, read):
     mapping = {"id": "ref", "where": {"town": "Nice"}, "fields": fields}
     assert entities(path, mapping) == {"1": {"label": ["A"], "geo": ["43.5 7.25"]}}
     assert read(path, mapping).publishers.rows() == [(0, "P")]
+
+
+def test_a_station_called_total_is_read_and_a_row_of_sums_is_counted(write, read):
+    stations = "Stations\nname,lat,lon\nEsso,43.5,7.25\nShell,43.6,7.3\n"
+    assert len(read(write("a.csv", stations + "Total,43.7,7.2\n")).ids) == 3
+    records = read(write("b.csv", stations + "Total,87.1,\n"))
+    assert (len(records.ids), records.skipped) == (2, {"title and header rows": 1, "rows of totals": 1})
+
+
+def test_the_column_that_a_mapping_names_wins_over_x_and_y(write, entities):
+    path = write("a.csv", "id;Geo Point;x;y;lat;lon\n1;48.8057, 2.169;638973.1;6856502.1;1;2\n")
+    assert entities(path, {"fields": {"geo": {"kind": "geo", "columns": "Geo Point"}}}) == {
+        "1": {"geo": ["48.8057, 2.169"]}
+    }
+
+
+def test_a_field_that_is_unreadable_on_a_whole_side_is_an_error(write, read):
+    path = write("a.csv", "id,name,start,end\n1,A,soon,unknown\n2,B,later,unknown\n")
+    with pytest.raises(KgstemError, match=r"None of the 2 values of `start` in .*a\.csv"):
+        read(path, "event")
+    assert len(read(path, "event", skip_invalid=True).ids) == 2
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Identifiant;Nom officiel du musée;Adresse;Code postal;Nom de la commune;Téléphone;Latitude;Longitude",
+        "Objekt-ID;Einrichtungsname;Straße;PLZ;Ort;Telefon;Breitengrad;Längengrad",
+        "ID;DENOMINAZIONE;INDIRIZZO;CAP;COMUNE;TELEFONO;LATITUDINE;LONGITUDINE",
+        "id;nazwa_obiektu;ulica;kod_pocztowy;miejscowość;telefon;szerokość geograficzna;długość geograficzna",
+        "id;Название;Адрес;Индекс;Город;Телефон;Широта;Долгота",
+        "id;f1;f2;f3;city;f5;f6;f7",
+    ],
+)
+def test_columns_are_found_in_any_language_or_by_content(write, entities, header):
+    path = write("a.csv", f"{header}\n7;Musée Oriel;4 rue Haute;18000;Bourges;02 48 57 81 15;47,0837;2,3932\n")
+    expected = {"label": ["Musée Oriel"], "geo": ["47,0837 2,3932"], "address": ["4 rue Haute"], "postcode": ["18000"]}
+    assert entities(path) == {"7": expected | {"town": ["Bourges"], "phone": ["02 48 57 81 15"]}}
+
+
+def test_a_table_without_a_header_keeps_its_first_row(write, entities):
+    assert entities(write("a.csv", "k7,Old Dock,151.2093,-33.8688\n")) == {
+        "k7": {"label": ["Old Dock"], "geo": ["-33.8688 151.2093"]}
+    }
+
+
+def test_a_publisher_column_is_no_evidence():
+    names = [f"{first} {last}" for first in ("Ada", "Bert", "Cora", "Dov") for last in ("Quill", "Marsh", "Oriel")]
+    people = pl.DataFrame({"name": names * 2, "born": [str(1900 + 7 * n) for n in range(12)] * 2}).with_row_index("id")
+    published = people.with_columns(publisher=pl.format("feed{}", pl.col("id") // 12))
+    assert kgstem.dedupe(published).clusters() == kgstem.dedupe(people).clusters() != []

@@ -50,16 +50,21 @@ def find_id_column(table: Table, named: str | None = None) -> str | None:
     return next((column for column in candidates if _holds_codes(table.frame[column], column in headed)), None)
 
 
+def _is_position(column: pl.Series) -> bool:
+    """pandas and R number the rows in a first column that has no name."""
+    if not re.fullmatch(r"(?i)column 1|unnamed.*|index", column.name) or column.dtype.is_nested():
+        return False
+    numbers = column.cast(pl.Int64, strict=False)
+    return numbers[0] in (0, 1) and (numbers.diff() == 1).sum() == len(column) - 1
+
+
 def _holds_codes(column: pl.Series, headed_as_ids: bool) -> bool:
-    if column.dtype.is_nested() or column.null_count() or column.n_unique() < len(column):
+    if column.dtype.is_nested() or column.null_count() or column.n_unique() < len(column) or _is_position(column):
         return False
     text = as_text(column).str.strip_suffix(".0")
-    if text.null_count() or re.fullmatch(r"(?i)column \d+|unnamed.*|index", column.name):
-        # What pandas and R write first is the row's position.
-        return not text.null_count() and not (text.cast(pl.Int64, strict=False).diff().fill_null(1) == 1).all()
     # Words, dates and measurements may be distinct too, but they are evidence.
     coded = headed_as_ids or text.str.contains(r"\d").all()
-    return coded and not text.str.contains(r"\s|^-?\d+[.,]\d+$|^\d{4}-\d\d-\d\d").any()
+    return coded and not text.null_count() and not text.str.contains(r"\s|^-?\d+[.,]\d+$|^\d{4}-\d\d-\d\d").any()
 
 
 def row_ids(table: Table, column: str | None, skip_invalid: bool) -> RowIds:
@@ -71,7 +76,8 @@ def row_ids(table: Table, column: str | None, skip_invalid: bool) -> RowIds:
     skipped = dict(+Counter({"rows without a valid id": int(invalid.sum())}))
     if not len(at := (missing | shared).arg_true()):
         return RowIds(ids, repeated, VALUES.to_frame(), {}, skipped)
-    rows = pl.DataFrame({"row": at, "id": ids.gather(at), "content": _contents(table.frame[at])})
+    cells = table.frame[:, 1:] if table.frame.width > 1 and _is_position(table.frame[:, 0]) else table.frame
+    rows = pl.DataFrame({"row": at, "id": ids.gather(at), "content": _contents(cells[at])})
     rows = rows.filter(pl.col("content") != "")
     copies = len(rows) - rows.n_unique("content")
     rows = rows.filter(pl.col("id").is_null() | (pl.col("content").n_unique().over("id") > 1))
@@ -129,10 +135,8 @@ def _stated_ids(table: Table, column: str | None, skip_invalid: bool) -> tuple[p
 
 
 def _contents(rows: pl.DataFrame) -> pl.Series:
-    """Each row's filled cells, whatever the order of the columns. A position in the file is no part of it."""
+    """Each row's filled cells, whatever the order of the columns, and the zeros that a program puts after a number."""
     text = text_frame(rows).with_columns(pl.col(pl.List(pl.String)).list.join("|"))
-    counter = text[:, 0].cast(pl.Int64, strict=False)
-    if len(text) > 2 and text.width > 1 and (counter.diff().drop_nulls() == 1).sum() == len(text) - 1:
-        text = text[:, 1:]
+    text = text.select(pl.all().str.replace(r"^(-?\d+)(?:[.,]0+|[.,](\d*[1-9])0*)$", "$1.$2").str.strip_suffix("."))
     cells = [f"{column_key(column.name)}=" + column for column in sorted(text, key=lambda c: column_key(c.name))]
     return pl.select(pl.concat_str(cells, separator="\n", ignore_nulls=True)).to_series()

@@ -32,7 +32,7 @@ _FITS = {
     "phone": r"(\d\D{0,3}){6}",
     "website": r"\w\.\pL\pL",
     "number": r"^\d.{0,8}$",
-    **dict.fromkeys(("address", "town", "country", "category", "performer", "description", "venue", "label"), _WORDS),
+    **dict.fromkeys(("town", "country", "address", "category", "performer", "description", "venue", "label"), _WORDS),
 }
 """What most of a column's values must look like, whatever its header. A word within a header goes by this order."""
 _TELLS = {

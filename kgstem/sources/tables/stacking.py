@@ -18,7 +18,7 @@ def stacked(name: str, tables: dict[str, Table]) -> Table:
     frames = []
     for (label, table), column, ids in zip(tables.items(), id_columns, told_apart(own_ids, list(tables)), strict=True):
         roles = {own[0]: f"role {role}" for role, own in reversed(table.roles.items())}
-        cells: dict[str, pl.Series | pl.Expr] = {"id": ids}
+        cells: dict[str, pl.Series | str] = {"id": ids}
         for own in text_frame(table.frame).with_columns(pl.col(pl.List(pl.String)).list.join(" | ")):
             keys = [column_key(own.name), *([roles[own.name]] if own.name in roles else [])]
             shared = next((names[key] for key in keys if key in names and names[key] not in cells), own.name)
@@ -27,6 +27,6 @@ def stacked(name: str, tables: dict[str, Table]) -> Table:
                 names = dict.fromkeys(keys, shared) | names
                 cells[shared] = own
         if not publisher_columns(table):
-            cells["publisher"] = pl.lit(label)
-        frames.append(pl.DataFrame().with_columns(**cells).drop_nulls("id"))
+            cells["publisher"] = label
+        frames.append(pl.DataFrame(cells).drop_nulls("id"))
     return Table(name, pl.concat(frames, how="diagonal"), id_column="id")

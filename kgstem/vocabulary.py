@@ -37,6 +37,8 @@ PREFIXES = {
 
 MINTED = "urn:kgstem:content:"
 """Starts the ids that are made from content, for blank nodes and rows without ids. No source knows them."""
+NAMING = r"(?i)(label|name|\bnom|title|titre|identified_by|appellation)[^/#]*$"
+"""Matches the properties that give a thing its name."""
 TYPE = PREFIXES["rdf"] + "type"
 SAME_AS = PREFIXES["owl"] + "sameAs"
 DIFFERENT_FROM = PREFIXES["owl"] + "differentFrom"

@@ -16,6 +16,7 @@ from kgstem.matching.roles import Roles
 from kgstem.vocabulary import SAME_AS
 
 PERSON_CLASSES = r"person|people|human|actor|artist|author|customer|patient|employee|member|student|voter|^user$"
+AGENT_CLASSES = rf"(?:{PERSON_CLASSES}|agent|organi[sz]ation|corporatebody|legalbody)$"
 _PERSONAL_VALUES = (
     r"birth|^(dob|born|sex|gender|age)$|(first|last|given|family|sur|fore|maiden)[\W_]?name"
     r"|naissance|pr[eé]nom|geburt|(vor|nach)name|nacimiento|apellido|nascita|cognome|geboorte"

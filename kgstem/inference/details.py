@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kgstem.domains.domain import PERSON_CLASSES
+from kgstem.domains.domain import AGENT_CLASSES
 from kgstem.inference.survey import GraphSurvey
 from kgstem.mapping.names import local_name
+from kgstem.vocabulary import NAMING
 
 MOST = 0.9
 STEPS = 4
@@ -18,8 +19,6 @@ _STRUCTURE = (
     r"|coordinates|address|statement|assignment|dimension|measurement|value|specification|rating|existence|birth"
     r"|death|detail|linguisticobject|conceptscheme|collection)$"
 )
-_AGENTS = rf"{PERSON_CLASSES}|agent|organi[sz]ation|corporatebody|legalbody"
-_NAMING = r"(?i)(label|name|\bnom|title|titre|identified_by|appellation)[^/#]*$"
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def things(survey: GraphSurvey, choices: list[ClassChoice]) -> list[ClassChoice]
 
 
 def named(triples: pl.DataFrame) -> pl.Series:
-    naming = triples["predicate"].unique().to_frame().filter(pl.first().cast(pl.String).str.contains(_NAMING))
+    naming = triples["predicate"].unique().to_frame().filter(pl.first().cast(pl.String).str.contains(NAMING))
     return triples.join(naming, "predicate", "semi")["subject"].unique()
 
 
@@ -79,7 +78,7 @@ def companions(survey: GraphSurvey, choices: list[ClassChoice], main: Sequence[C
         owners = _owners(survey, choice, main)
         return any(choice is thing for thing in described) and len(owners) >= 1.5 * max(owners["node"].n_unique(), 1)
 
-    return [choice for choice in others if choice.is_called(_AGENTS) or is_shared(choice)]
+    return [choice for choice in others if choice.is_called(AGENT_CLASSES) or is_shared(choice)]
 
 
 def _owners(survey: GraphSurvey, choice: ClassChoice, among: Sequence[ClassChoice]) -> pl.DataFrame:

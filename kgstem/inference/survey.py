@@ -1,5 +1,6 @@
 """A look at a source before there is a mapping: its classes and triples, or its columns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from kgstem import sources, sparql
+from kgstem.domains.domain import AGENT_CLASSES
 from kgstem.files import COMPRESSIONS
 from kgstem.mapping import Side
 from kgstem.mapping.names import compact, expand_class
@@ -101,7 +103,7 @@ class GraphSurvey:
         return compact(iri, self.prefixes)
 
     def instances(self, classes: Sequence[str]) -> pl.Series:
-        """Sorted. With no class, every subject. A blank node on another is a part of it, unless a place or event."""
+        """Sorted; with no class, all. A blank node on another is a part of it, unless a place, event or agent."""
         wide = list(self.ontology.subclasses(classes))
         found = self.types.filter(pl.col("iri").is_in(wide))["entity"] if classes else self.triples["subject"]
         if (blank := found.str.starts_with("_:")).any() and not (
@@ -111,7 +113,8 @@ class GraphSurvey:
         return found.unique().sort()
 
     def _stand_alone(self, classes: Sequence[str]) -> bool:
-        return not self.ontology.subclasses([implied.PLACE, implied.EVENT]).isdisjoint(classes)
+        is_agent = any(re.search(AGENT_CLASSES, iri.lower()) for iri in classes)
+        return is_agent or not self.ontology.subclasses([implied.PLACE, implied.EVENT]).isdisjoint(classes)
 
     def sample(self, classes: Sequence[str]) -> SourceSample:
         everyone = self.instances(classes)

@@ -17,7 +17,7 @@ from kgstem.sources.index import Spelled, TripleIndex, node_of
 from kgstem.sources.ontology import AXIOM_PREDICATES, Ontology, given_axioms, is_axiom
 from kgstem.sources.selection import selected_graphs
 from kgstem.sources.traversal import last_steps
-from kgstem.sources.values import IRI_KINDS
+from kgstem.sources.values import IRI_KINDS, TAGGED_KINDS
 from kgstem.sparql import ledger
 from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS, TYPE
 
@@ -43,6 +43,10 @@ class Collected:
         """The triples of each file and selected graph."""
         self.graphs: set[str] = set()
         self._blank = TripleIndex(Spelled({None}, {None}), by_graph=bool(side.graphs))
+        self.tagged = TripleIndex(Spelled(set(), set()), by_graph=bool(side.graphs))
+        """The triples that fields of TAGGED_KINDS read, with each text followed by its language: `pottery@en`."""
+        paths = (field.path for field in ontology.widen(side).fields.values() if field.kind in TAGGED_KINDS)
+        self._tagging = {iri for path in paths if path for iri in predicates_of(path) or ()}
         self._asides = [TRIPLES.to_frame()]
         self._clues: list[pl.DataFrame] = []
         self._classes = pl.Series(list(ontology.subclasses(side.classes)), dtype=pl.String).implode()
@@ -51,6 +55,7 @@ class Collected:
     def close(self) -> None:
         self.index.close()
         self._blank.close()
+        self.tagged.close()
 
     def fill(self, stream: Stream) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Returns the axioms that were met, and the records of what kgstem published."""
@@ -72,7 +77,7 @@ class Collected:
 
     def finish(self) -> None:
         if self.side.graphs:
-            self.index.graphs = self._blank.graphs = selected_graphs(self.side.graphs, self.graphs)
+            self.index.graphs = self._blank.graphs = self.tagged.graphs = selected_graphs(self.side.graphs, self.graphs)
         if self._clues:
             clues = pl.concat(self._clues, how="diagonal")
             nodes = pl.concat([clues["s"], clues["o"]]).unique()
@@ -109,6 +114,9 @@ class Collected:
             self.counts.update(dict(names.filter(~names.str.starts_with("_:")).value_counts().rows()))
         entities = int(triples["object"].is_in(self._classes).sum()) if predicate in self._typing else 0
         self.index.add(predicate, triples, self.share * entities)
+        if predicate in self._tagging:
+            tag = ("@" + pl.col("language").replace("", None)).fill_null("") if "language" in triples else ""
+            self.tagged.add(predicate, triples.with_columns(pl.col("object") + tag), len(triples))
 
 
 @contextmanager

@@ -20,7 +20,16 @@ from kgstem.sources.points import pair_coordinates, point_paths
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records, in_part
 from kgstem.sources.source import Part
 from kgstem.sources.traversal import Traversal, last_steps
-from kgstem.sources.values import IRI_KINDS, NODE, distinct, geo_values, has_text, sorted_order, with_house_numbers
+from kgstem.sources.values import (
+    IRI_KINDS,
+    NODE,
+    TAGGED_KINDS,
+    distinct,
+    geo_values,
+    has_text,
+    sorted_order,
+    with_house_numbers,
+)
 from kgstem.vocabulary import DIFFERENT_FROM, MINTED, SAME_AS, TYPE
 
 _IS_IRI = ~pl.col("literal") & ~pl.col("value").str.starts_with("_:")
@@ -159,10 +168,19 @@ class _Extraction:
             return geo_values(self.points(field), self.texts(field.path, pl.col("value").str.starts_with("geo:")))
         if field.kind == NODE:
             return self.nodes(field.path)
+        if field.kind in TAGGED_KINDS:
+            return self.terms(field)
         # The class that was asked for says nothing of an entity, and its subclasses do.
         telling = self.is_foreign_iri() & ~pl.col("node").is_in(self.asked.implode())
         values = self.texts(field.path, telling if field.kind in IRI_KINDS else None)
         return with_house_numbers(values) if field.kind == "address" else values
+
+    def terms(self, field: Field) -> pl.DataFrame:
+        """What has no label is called by the end of its IRI, if that is words, as ontologies name their classes."""
+        labels = self.texts(field.path, None, Traversal(self.collected.tagged, self.traversal.start))
+        words = self.ids.str.extract(r"[/#]((?:\p{L}[_-]?){2,})$").str.replace_all("_", " ")
+        named = words.to_frame("value").with_row_index("row").drop_nulls()
+        return pl.concat([labels, named.join(labels, "row", "anti")])
 
     def nodes(self, path: PropertyPath | None) -> pl.DataFrame:
         reached = self.traversal.follow(path) if path else self.traversal.start.clear()

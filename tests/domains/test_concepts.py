@@ -51,6 +51,7 @@ def test_one_concept(align, a, b):
         ('"Late Helladic II"', '"Late Helladic III"'),
         ('"Mesolithic"', '"Neolithic"'),
         ('"C"', '"C++"'),
+        ('"poison"@en, "Gift"@de', '"gift"@en, "Geschenk"@de'),
     ],
 )
 def test_two_concepts(align, a, b):
@@ -72,3 +73,11 @@ def test_equal_labels_are_found_among_many_that_contain_them(align):
         return "\n".join(plain + [f':d{n} <- "{word} {words[n % 5]}"@en .' for n, word in enumerate(modifiers)])
 
     assert align(side(made[:180]), side(made[180:])) == {f"c{n} c{n}" for n in range(5)}
+
+
+def test_classes_of_ontologies_go_by_their_labels_or_else_their_names(align):
+    source = ':ConferencePaper a owl:Class. :C17 a owl:Class; rdfs:label "reviewer". :C18 a owl:Class.'
+    assert align(source, ":Conference_paper a owl:Class. :Reviewer a owl:Class. :C18 a owl:Class.") == {
+        "ConferencePaper Conference_paper",
+        "C17 Reviewer",
+    }

@@ -90,7 +90,8 @@ def _labels(comparison: Comparison, name: str, preferred: Column | None) -> dict
     language = lines["language"].hash().to_numpy() * (lines["language"] != "").to_numpy()
     in_one_language = (language[i] == language[j]) & (language[i] > 0)
     alike = column.estimator(tallies)(i, j) > 0
-    have_a_language = np.bincount(owner[in_one_language], minlength=size) > 0
+    common = pl.DataFrame({"owner": owner, "language": language[i]}).filter(in_one_language).unique()
+    languages = np.bincount(common["owner"], minlength=size)
     agree_in_one = np.bincount(owner[in_one_language & alike], minlength=size) > 0
     owner, left, right = owner[alike], lines[i[alike]], lines[j[alike]]
 
@@ -101,7 +102,7 @@ def _labels(comparison: Comparison, name: str, preferred: Column | None) -> dict
         "the best two labels": group_max(owner, each, size, UNLIKE),
         "further equal labels": np.clip(np.bincount(equal["owner"], minlength=size) - 1.0, 0, 2),
         # "Gift" in German is not "gift" in English.
-        "labels that differ in every language that both have": -2.0 * (have_a_language & ~agree_in_one),
+        "labels that differ in every language that both have": -2.0 * np.minimum(languages, 2) * ~agree_in_one,
     }
 
 

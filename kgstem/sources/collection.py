@@ -142,9 +142,9 @@ def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> I
 
 
 def _by_predicate(batch: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
-    origins = [name for name in ("graph", "file") if name in batch and batch[name].count()]
+    optional = [name for name in ("graph", "file", "language") if name in batch and batch[name].count()]
     nodes = {"s": node_of(pl.col("subject")), "o": node_of(pl.col("object"), pl.col("literal"))}
-    groups = batch.select(*_TERMS, "literal", *origins, **nodes).partition_by("predicate", as_dict=True)
+    groups = batch.select(*_TERMS, "literal", *optional, **nodes).partition_by("predicate", as_dict=True)
     return ((str(predicate), triples) for (predicate,), triples in groups.items())
 
 

@@ -92,12 +92,12 @@ def _labels(comparison: Comparison, name: str, preferred: Column | None) -> dict
     alike = column.estimator(tallies)(i, j) > 0
     common = pl.DataFrame({"owner": owner, "language": language[i]}).filter(in_one_language).unique()
     languages = np.bincount(common["owner"], minlength=size)
-    agree_in_one = np.bincount(owner[in_one_language & alike], minlength=size) > 0
     owner, left, right = owner[alike], lines[i[alike]], lines[j[alike]]
 
     evidence = column.kind.compare(left, right, tallies)
     each = _label_log_odds(evidence, _is_preferred(left, preferred) + _is_preferred(right, preferred))
     equal = pl.DataFrame({"owner": owner, "term": left["cognate"]}).filter(evidence["similarity"] >= 0.95).unique()
+    agree_in_one = np.bincount(owner[in_one_language[alike] & (evidence["similarity"] > 0.5)], minlength=size) > 0
     return {
         "the best two labels": group_max(owner, each, size, UNLIKE),
         "further equal labels": np.clip(np.bincount(equal["owner"], minlength=size) - 1.0, 0, 2),

@@ -29,14 +29,17 @@ def test_a_store_gives_the_links_of_its_file_and_takes_them_back(cli, server, ci
     assert {f"<{a}> <{SAME_AS}> <{b}> ." for a, b in stored} == set(city.with_name("file.nt").read_text().splitlines())
 
 
-def test_links_are_saved_when_publishing_fails(cli, oxigraph, city):
-    publishing = "--publish", oxigraph.url, "--graph", GRAPH
-    cli("dedupe", city, "-m", "place", *publishing)
-    city.write_text(as_triples(made_places(20, seed=1)))
-    refused = cli("dedupe", city, "-m", "place", *publishing)
-    assert refused.code == 1
-    command = refused.err.split("To finish, run: kgstem ")[1].split()
-    assert cli(*command, "--allow-removal").code == 0
+@pytest.mark.parametrize("step", ["prepare_links", "Publication.apply"])
+def test_links_are_saved_when_publishing_fails(cli, oxigraph, city, monkeypatch, step):
+    def fail(*_):
+        raise kgstem.KgstemError("The store is down.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(f"kgstem.publishing.{step}", fail)
+        failed = cli("dedupe", city, "-m", "place", "-o", "out.ttl", "--publish", oxigraph.url, "--graph", GRAPH)
+    assert failed.code == 1
+    assert city.with_name("out.ttl").exists() == (step != "prepare_links")
+    assert cli(*failed.err.split("To finish, run: kgstem ")[1].split()).code == 0
     assert len(oxigraph.triples(GRAPH)) == len(kgstem.dedupe(city, mapping="place"))
 
 

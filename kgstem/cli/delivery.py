@@ -61,11 +61,17 @@ class Delivery:
             tell("This was a dry run: nothing was changed.")
 
     def _publish(self, links: LinkSet, store: str, graph: str, pending: files.Pending, allow_removal: bool) -> None:
-        from kgstem.publishing import publish_links
+        """The files are replaced once the store has accepted the links. If it fails after that, they hold the rest."""
+        from kgstem.publishing import prepare_links
 
         saved = None
         try:
-            tell(publish_links(links.links, store, graph, self.name, self.update_url, self.dry_run, allow_removal))
+            with prepare_links(
+                links.links, store, graph, self.name, self.update_url, self.dry_run, allow_removal
+            ) as ready:
+                pending.commit()
+                saved = self.output
+                tell(ready.apply())
         except (KgstemError, KeyboardInterrupt) as error:
             if isinstance(error, Shrunk) or self.dry_run:
                 raise

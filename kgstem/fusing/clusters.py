@@ -1,7 +1,7 @@
 """Which records become one entity, and under which id."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -26,7 +26,7 @@ class Request:
     links: pl.DataFrame
     rules: dict[str, str]
     prefer: Sequence[str]
-    earlier: pl.Series
+    earlier: pl.Series = field(default_factory=lambda: pl.Series(dtype=pl.String))
     """The ids that an earlier run chose."""
 
     def check_rules(self, fields: Collection[str]) -> None:
@@ -64,10 +64,13 @@ class Request:
         return members.filter(pl.len().over("cluster") > 1, pl.col("present").any().over("cluster"))
 
     def _rank(self, publishers: pl.DataFrame) -> pl.Expr:
-        """The place in `prefer` of a record's publisher, or of the start of its IRI."""
+        """The place in `prefer` of a record's publisher, of its file or folder, or of the start of its IRI."""
         rank = pl.lit(len(self.prefer))
         for place, wanted in reversed(list(enumerate(self.prefer))):
             fits = pl.col("publisher").str.to_lowercase() == wanted.lower()
+            if "origin" in publishers:
+                file = "/" + pl.col("origin") + "/"
+                fits |= file.str.contains(f"/{wanted.strip('/')}/", literal=True)
             if ":" in wanted:
                 fits |= pl.col("publisher").str.starts_with(wanted) | pl.col("member").str.starts_with(wanted)
             if publishers.filter(fits).is_empty():

@@ -1,125 +1,124 @@
 """Fusing RDF sources."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from kgstem import progress, sources
-from kgstem.errors import KgstemError
 from kgstem.files import FilePath
 from kgstem.fusing.clusters import Request, Summary
-from kgstem.fusing.merge import Plan, merge
+from kgstem.fusing.merge import Merged, Plan, merge
+from kgstem.fusing.reading import find_publishers, read_graph
+from kgstem.fusing.routes import find_parts
 from kgstem.fusing.rules import choice_for
 from kgstem.links.model import PAIR
-from kgstem.mapping import Field, Mapping, Side
+from kgstem.mapping import Field, Mapping
 from kgstem.mapping.names import expand
-from kgstem.mapping.paths import AnyExcept, Predicate, any_of, substitute
+from kgstem.mapping.paths import Predicate, any_of, substitute
 from kgstem.options import ReadOptions
 from kgstem.outputs import guarded
+from kgstem.rdf.numbered import NumberedGraph
 from kgstem.rdf.terms import lexical, node_term, term, text_term
-from kgstem.rdf.triples import SPO, to_rdflib, write_triples
+from kgstem.rdf.triples import to_rdflib, write_triples
 from kgstem.sources.ontology import twins
-from kgstem.sources.terms import read_terms, usual_spelling
-from kgstem.vocabulary import PREFIXES, TYPE
+from kgstem.vocabulary import PREFIXES, SAME_AS
 
 if TYPE_CHECKING:
     import rdflib
 
 DERIVED_FROM = PREFIXES["prov"] + "wasDerivedFrom"
+_NUMBERED = {"member": "id", "entity": "entity_id"}
 
 
 @dataclass(frozen=True)
 class FusedGraph(Summary):
-    triples: pl.DataFrame
-    """`s`, `p` and `o`, as N-Triples terms."""
-    origins: pl.DataFrame
-    """For each value of a fused entity: `s`, `p`, `o`, and a `record` that stated it, with its `publisher`."""
+    merged: Merged
+    publishers: pl.DataFrame
+    """The `publisher` of each `record`, which is given by its number."""
+
+    @cached_property
+    def triples(self) -> pl.DataFrame:
+        """`s`, `p` and `o`, as N-Triples terms."""
+        return self.merged.graph.to_frame()
 
     @guarded
     def write(self, path: FilePath | None, origins: FilePath | None = None) -> None:
         """Origins are reified statements: in the same file, or in their own if it is named."""
         if origins is not None:
-            write_triples(self._reified(), origins)
-        write_triples(self.triples if origins else pl.concat([self.triples, self._reified()]), path)
+            write_triples(reified(self.merged, self.publishers), origins)
+        write_triples(self.triples if origins else self._with_origins(), path)
 
     def to_graph(self) -> "rdflib.Graph":
-        return to_rdflib(pl.concat([self.triples, self._reified()]))
+        return to_rdflib(self._with_origins())
 
-    def _reified(self) -> pl.DataFrame:
-        rows = self.origins.with_columns(node=pl.format("_:origin{}", pl.struct(SPO).rle_id()))
-        parts = {"rdf:subject": "s", "rdf:predicate": "p", "rdf:object": "o"}
-        statements = rows.filter(pl.col("node").is_first_distinct())
-        published = rows.drop_nulls("publisher").unique(["node", "publisher"], maintain_order=True)
-        return pl.concat(
-            [
-                *(statements.select(s="node", p=pl.lit(term(name)), o=part) for name, part in parts.items()),
-                rows.select(s="node", p=pl.lit(f"<{DERIVED_FROM}>"), o="record"),
-                published.select(s="node", p=pl.lit(term("dc:publisher")), o=text_term(pl.col("publisher"))),
-            ]
-        )
+    def _with_origins(self) -> pl.DataFrame:
+        return pl.concat([self.triples, reified(self.merged, self.publishers)])
+
+
+def reified(merged: Merged, publishers: pl.DataFrame) -> pl.DataFrame:
+    """A statement for each value of a fused entity, with the records that stated it and their publishers."""
+    rows = merged.origins().with_columns(node=pl.format("_:origin{}", "statement"))
+    parts = {"rdf:subject": "s", "rdf:predicate": "p", "rdf:object": "o"}
+    statements = rows.filter(pl.col("statement").diff().ne_missing(0))
+    names = publishers.drop_nulls().select("record", publisher=text_term(pl.col("publisher")))
+    published = rows.select("node", "statement", "record").join(names, on="record", maintain_order="left")
+    published = published.unique(["statement", "publisher"], maintain_order=True)
+    return pl.concat(
+        [
+            *(statements.select(s="node", p=pl.lit(term(name)), o=part) for name, part in parts.items()),
+            rows.select(s="node", p=pl.lit(f"<{DERIVED_FROM}>"), o=merged.graph.terms.gather(rows["record"])),
+            published.select(s="node", p=pl.lit(term("dc:publisher")), o="publisher"),
+        ]
+    )
 
 
 def fuse_graphs(
-    opened: Sequence[sources.OpenSource], mappings: Sequence[Mapping], request: Request, options: ReadOptions
+    opened: Sequence[sources.Source], mappings: Sequence[Mapping], request: Request, options: ReadOptions
 ) -> FusedGraph:
     """A cluster follows the first mapping by which it has a time, else the last."""
-    plans = _plans(mappings, request)
+    plans = plans_of(mappings, request)
     with progress.stage("Reading"):
-        triples = read_terms(opened, options)
-        triples = triples.unique().with_columns(key=usual_spelling(pl.col("p"), triples["p"]))
-        side = _publisher_side(mappings[-1].source, triples, request.links)
-        publishers = pl.concat(_publishers(source, side, options, len(opened) > 1) for source in opened)
-        _check_sides_apart(publishers["member"], request.links)
+        triples = read_graph(opened, [mapping.source for mapping in mappings], request.links, options)
+        graph, publishers = NumberedGraph.of(triples), find_publishers(triples, mappings[-1].source, request)
     with progress.stage("Fusing"):
-        differences = triples.filter(p=term("owl:differentFrom")).select(
-            source=lexical(pl.col("s")), target=lexical(pl.col("o"))
-        )
-        present = triples["s"].unique().str.strip_prefix("<").str.strip_suffix(">")
-        members = request.members(present, publishers.group_by("member").min(), differences.select(PAIR))
-        nodes = members.with_columns(node_term(pl.col(name)).alias(name) for name in ("member", "entity"))
-        fused, origins = merge(triples, nodes, plans)
-        origins = origins.join(nodes.select("publisher", record="member"), on="record", maintain_order="left")
-    return FusedGraph(members.select("member", "entity").sort("entity", "member"), fused, origins)
+        graph, members = numbered_members(graph, request, publishers)
+        merged = merge(graph, members, find_parts(graph, members["member"].to_numpy()), plans)
+        others = members.filter(pl.col("member") != pl.col("entity"))
+        graph = merged.graph.stating(others["entity"].to_numpy(), term("owl:sameAs"), others["member"].to_numpy())
+    ids = members.select(member="id", entity="entity_id").sort("entity", "member")
+    return FusedGraph(ids, replace(merged, graph=graph), members.select("publisher", record="member"))
+
+
+def numbered_members(
+    graph: NumberedGraph, request: Request, publishers: pl.DataFrame
+) -> tuple[NumberedGraph, pl.DataFrame]:
+    """`Request.members`, with `member` and `entity` as numbers in the graph, which gains those that it lacks."""
+    linked = pl.concat([request.links[end] for end in PAIR]).unique().sort().to_frame("id")
+    graph, numbers = graph.knowing(linked.select(node_term(pl.col("id"))).to_series())
+    differing = graph.only(graph.uses([term("owl:differentFrom")])).to_frame()
+    differences = differing.select(source=lexical(pl.col("s")), target=lexical(pl.col("o")))
+    members = request.members(linked["id"].filter(graph.sizes[numbers] > 0), publishers, differences)
+    members = members.rename({"member": "id", "entity": "entity_id"})
+    places = {new: members[old].cast(pl.Enum(linked["id"])).to_physical() for new, old in _NUMBERED.items()}
+    return graph, members.with_columns(**{name: numbers[place.to_numpy()] for name, place in places.items()})
 
 
 def chosen_before(previous: FilePath) -> pl.Series:
     """The IRIs that an earlier output gave its fused entities."""
-    return sources.read_triples(previous, {}, [PREFIXES["owl"] + "sameAs"])["subject"]
-
-
-def _check_sides_apart(ids: pl.Series, links: pl.DataFrame) -> None:
-    """In one graph an IRI is one thing, so two things that two sources call alike would run together."""
-    alike = links.filter(pl.col("source") == pl.col("target"))["source"]
-    shared = ids.filter(ids.is_duplicated() & ~ids.is_in(alike.implode())).implode()
-    for a, b in links.filter(pl.col("source").is_in(shared) | pl.col("target").is_in(shared)).head(1).iter_rows():
-        raise KgstemError(
-            f"Both sources describe an IRI of the link from {a} to {b}. If it is one thing, put the sources in one "
-            "folder and fuse that. If not, give one source other IRIs."
+    with suppress(pl.exceptions.PolarsError):  # As we write it, the lines can be picked without parsing the rest.
+        lines = pl.scan_lines(str(previous), glob=False).filter(
+            pl.first().str.contains(f"> <{SAME_AS}> ", literal=True)
         )
+        if (found := lines.select(pl.first().str.extract("^<([^>]*)>")).collect().to_series()).count():
+            return found.drop_nulls()
+    return sources.read_triples(previous, {}, [SAME_AS])["subject"]
 
 
-def _publisher_side(side: Side, triples: pl.DataFrame, links: pl.DataFrame) -> Side:
-    """Finds every linked record: by its type, which is cheap, unless some have none."""
-    linked = pl.concat([links[end] for end in PAIR])
-    typed = (
-        triples.filter(pl.col("s").is_in(("<" + linked + ">").implode()))
-        .group_by("s")
-        .agg((pl.col("p") == term("rdf:type")).any())
-    )
-    path = Predicate(TYPE) if typed.height and typed["p"].all() else AnyExcept(())
-    return Side({"any": Field("any", "identifier", path)}, publisher=side.publisher)
-
-
-def _publishers(source: sources.OpenSource, side: Side, options: ReadOptions, name_it: bool) -> pl.DataFrame:
-    """As matching knows them; where there are two sources, a record without one has its source's name."""
-    records = sources.read(source, side, options)
-    known = records.ids.to_frame("member").with_row_index("row").join(records.publishers, on="row", how="left")
-    return known.select("member", publisher=pl.col("value").fill_null(source.name) if name_it else "value")
-
-
-def _plans(mappings: Sequence[Mapping], request: Request) -> list[Plan]:
+def plans_of(mappings: Sequence[Mapping], request: Request) -> list[Plan]:
     """A rule may name a property as well as a field."""
     properties = [name for name in request.rules if ":" in name]
     extra = [

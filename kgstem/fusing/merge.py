@@ -1,136 +1,173 @@
 """From records and their clusters to one entity each."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
-from kgstem.fusing.routes import walk
+from kgstem.fusing.routes import Reach, walk
 from kgstem.fusing.rules import Choice, choose
+from kgstem.rdf.numbered import NumberedGraph, ordered_once
 from kgstem.rdf.terms import term
-from kgstem.rdf.triples import SPO
 
 Plan = Sequence[Choice]
-_ALIASES = (term("skos:altLabel"), term("schema:alternateName"))
-_SAME_AS = term("owl:sameAs")
+_ALIASES = (term("skos:altLabel")[1:-1], term("schema:alternateName")[1:-1])
 
 
-def merge(triples: pl.DataFrame, members: pl.DataFrame, plans: Sequence[Plan]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The fused triples, and for each value of a fused entity the `record` that it came from.
+@dataclass(frozen=True)
+class Merged:
+    graph: NumberedGraph
+    stated: np.ndarray
+    """Rows of `s`, `p`, `o` and a record: each value of a fused entity, with each record that it came from."""
 
-    `triples` are distinct, with each predicate's usual spelling in `key`. A cluster follows the first plan in which it
-    has a time, else the last.
-    """
-    triples = triples.with_row_index("t")
-    choices = [choice for plan in plans for choice in plan]
-    reached = walk(triples, members["member"], lambda route: any(c.leads_on(_steps(route)) for c in choices))
-    reached = reached.join(members.select("member", "cluster", "rank"), on="member")
-    values = _values(reached, plans)
-    won = _winners(values, choices)
-    contested = _trails(values)
-    lost = contested.filter(~contested.is_in(_trails(won).implode()))
-    own = reached.filter("own").with_columns(
-        kept=~pl.col("trail").list.eval(pl.element().is_in(lost.implode())).list.any()
-    )
-    kept = own.filter("kept")
-    renamed = pl.concat([members.select(old="member", new="entity"), _joined_parts(kept, won)]).filter(
-        pl.col("old") != pl.col("new")
-    )
-    moved, points = _separate_points(won, choices)
-
-    def rewritten(frame: pl.DataFrame) -> pl.DataFrame:
-        frame = frame.join(moved, on="t", how="left").with_columns(
-            s=pl.coalesce("point", "s"), was_loop=pl.col("s") == pl.col("o")
+    def origins(self) -> pl.DataFrame:
+        """Distinct and in order. The rows of one triple have one `statement`."""
+        s, p, o, record = self.stated.T
+        triple = s.astype(np.int64) * len(self.graph.predicates) + p
+        by_triple = np.lexsort((o, triple))
+        is_new = np.diff(triple[by_triple], prepend=-1).astype(bool) | np.diff(o[by_triple], prepend=-1).astype(bool)
+        statement = np.cumsum(is_new) - 1
+        once = ordered_once(statement, record[by_triple])
+        rows = by_triple[once]
+        return self.graph.spelled(s[rows], p[rows], o[rows]).with_columns(
+            record=record[rows], statement=statement[once]
         )
-        for end in ("s", "o"):
-            frame = (
-                frame.join(renamed, left_on=end, right_on="old", how="left")
-                .with_columns(pl.coalesce("new", end).alias(end))
-                .drop("new")
-            )
-        return frame.filter((pl.col("s") != pl.col("o")) | pl.col("was_loop"))
-
-    remaining = triples.join(own.filter(~pl.col("kept")), on="t", how="anti").select("t", *SPO)
-    aliases = members.filter(pl.col("member") != pl.col("entity")).select(s="entity", p=pl.lit(_SAME_AS), o="member")
-    fused = pl.concat([rewritten(pl.concat([remaining, points])).select(SPO), aliases]).pipe(_sorted_set)
-    stated = pl.concat([kept.filter(~pl.col("part")).select("t", *SPO, record="member"), _agreeing(values, won)])
-    origins = rewritten(stated).select(*SPO, "record").pipe(_sorted_set)
-    return fused, origins
 
 
-def _sorted_set(rows: pl.DataFrame) -> pl.DataFrame:
-    """Once rows are sorted, repeats are neighbours, which is cheaper to see than to hash for."""
-    return rows.sort(rows.columns).filter(
-        pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in rows.columns)
-    )
+def merge(graph: NumberedGraph, members: pl.DataFrame, is_part: np.ndarray, plans: Sequence[Plan]) -> Merged:
+    """`members` has the numbers of each `member` and of its `entity`, and its `rank`.
+
+    A cluster follows the first plan in which it has a time, else the last.
+    """
+    nodes = members["member"].to_numpy()
+    choices = [choice for plan in plans for choice in plan]
+    reach = walk(graph, nodes, is_part, lambda route: any(choice.leads_on(route) for choice in choices))
+    values = _values(graph, reach, members, plans)
+    won = _winners(values, choices)
+    offered, winning = (reach.with_ancestors(rows["row"].to_numpy()) for rows in (values, won))
+    dropped = reach.with_descendants(offered & ~winning & reach.own) & reach.own
+    kept = reach.own & ~dropped
+
+    graph, subjects, to_points = _separate_points(graph, won, choices)
+    renamed = np.arange(len(graph.terms), dtype=np.int32)
+    renamed[nodes] = members["entity"].to_numpy()
+    joined = _joined_parts(graph, reach, kept, members, won)
+    renamed[joined["old"].to_numpy()] = joined["new"].to_numpy()
+    s, o = renamed[subjects], renamed[graph.o]
+    stays = (s != o) | (graph.s == graph.o)
+
+    agreeing = _agreeing(values, won)
+    leaves = np.flatnonzero(kept & ~reach.part)
+    t = np.concatenate([reach.t[leaves], agreeing["t"].to_numpy()])
+    records = np.concatenate([nodes[reach.member[leaves]], agreeing["record"].to_numpy()])
+    stated = np.column_stack([s[t], graph.p[t], o[t], records])[stays[t]]
+
+    stays[reach.t[dropped]] = False
+    to_points[0] = renamed[to_points[0]]
+    columns = (np.concatenate([old[stays], new]) for old, new in zip((s, graph.p, o), to_points, strict=True))
+    return Merged(graph.holding(*columns), stated)
 
 
-def _steps(route: str) -> list[str]:
-    return route[1:-1].split("> <")
-
-
-def _trails(rows: pl.DataFrame) -> pl.Series:
-    return rows["trail"].explode().drop_nulls().unique()
-
-
-def _values(reached: pl.DataFrame, plans: Sequence[Plan]) -> pl.DataFrame:
+def _values(graph: NumberedGraph, reach: Reach, members: pl.DataFrame, plans: Sequence[Plan]) -> pl.DataFrame:
     """The rows that hold a field's value, with the field's place among all the plans' choices."""
-    leaves = reached.filter(~pl.col("part"))
-    routes = [route for route in leaves["route"].unique() if not route.endswith(_ALIASES)]
-    table, first = [], 0
-    for number, plan in enumerate(plans):
-        for route in routes:
-            roles = ((first + place, choice, choice.role(_steps(route))) for place, choice in enumerate(plan))
-            table += [(route, number, at, role, choice.field.kind == "time") for at, choice, role in roles if role][:1]
-        first += len(plan)
-    schema = {"route": pl.String, "plan": pl.Int32, "choice": pl.Int32, "role": pl.String, "timed": pl.Boolean}
-    values = leaves.join(pl.DataFrame(table, schema, orient="row"), on="route")
-    followed = pl.when("timed").then("plan").min().over("cluster").fill_null(len(plans) - 1)
-    values = values.filter(pl.col("plan") == followed)
+    routes = [(number, route) for number, route in enumerate(reach.routes) if route and route[-1] not in _ALIASES]
+    member_nodes, clusters = members["member"].to_numpy(), members["entity"].to_numpy()[reach.member]
+    undecided, tables, first = np.ones(len(graph.terms), bool), [], 0
+    for plan in plans:
+        choice, role, timed = (
+            np.full(len(reach.routes), -1),
+            [""] * len(reach.routes),
+            np.zeros(len(reach.routes), bool),
+        )
+        for number, route in routes:
+            for place, own in reversed(list(enumerate(plan))):
+                if found := own.role(route):
+                    choice[number], role[number], timed[number] = first + place, found, own.field.kind == "time"
+        follows = undecided & (graph.marked(clusters[timed[reach.route] & ~reach.part]) | (plan is plans[-1]))
+        rows = np.flatnonzero(follows[clusters] & (choice[reach.route] >= 0) & ~reach.part)
+        t, member = reach.t[rows], reach.member[rows]
+        columns = {
+            "row": rows,
+            "t": t,
+            "s": graph.s[t],
+            "node": graph.o[t],
+            "o": graph.terms.gather(graph.o[t]),
+            "member": member_nodes[member],
+            "cluster": clusters[rows],
+            "rank": members["rank"].gather(member),
+            "choice": choice[reach.route[rows]],
+            "role": pl.Series(role, dtype=pl.String).gather(reach.route[rows]),
+            "edge": reach.edge[rows],
+            "own": reach.own[rows],
+            "direct": reach.parent[rows] < 0,
+        }
+        tables.append(pl.DataFrame(columns))
+        undecided, first = undecided & ~follows, first + len(plan)
+    values = pl.concat(tables)
     # A node stands for a field's value only where nothing inside it does.
-    inside = values.select("member", "choice", o="s")
-    values = values.join(inside, on=["member", "choice", "o"], how="anti")
-    return values.with_columns(edge=pl.col("trail").list.first(), direct=pl.col("s") == pl.col("member"))
+    is_node = pl.Series(graph.sizes[values["node"].to_numpy()] > 0)
+    if not is_node.any():
+        return values
+    outer = values.filter(is_node).join(
+        values.select("member", "choice", node="s"), ["member", "choice", "node"], "anti"
+    )
+    return pl.concat([values.filter(~is_node), outer])
 
 
 def _winners(values: pl.DataFrame, choices: list[Choice]) -> pl.DataFrame:
     won = values.clear()
-    for place, choice in enumerate(choices):
-        offered = values.filter(choice=place)
-        if offered.is_empty():
-            continue
+    for (place,), offered in sorted(values.partition_by("choice", as_dict=True).items()):
+        choice = choices[place]
         kin = [other for other in range(place) if choice.family and choices[other].family == choice.family]
-        held = pl.col("edge").is_in(won["edge"].implode()) | pl.col("member").is_in(
-            won.filter(pl.col("choice").is_in(kin))["member"].implode()
-        )
+        leaders = won.select("member", "choice").filter(pl.col("choice").is_in(kin))["member"]
+        held = _among(offered["edge"], won["edge"]) | _among(offered["member"], leaders)
         won = pl.concat([won, choose(offered.with_columns(held=held), choice).select(values.columns)])
     return won
 
 
-def _joined_parts(kept: pl.DataFrame, won: pl.DataFrame) -> pl.DataFrame:
+def _among(numbers: pl.Series, others: pl.Series) -> np.ndarray:
+    return np.isin(numbers.to_numpy(), others.to_numpy(), kind="table")
+
+
+def _joined_parts(
+    graph: NumberedGraph, reach: Reach, kept: np.ndarray, members: pl.DataFrame, won: pl.DataFrame
+) -> pl.DataFrame:
     """Where one record's address gave the street and another's the postcode, make them one node."""
-    edges = kept.filter("part", pl.col("s") == pl.col("member")).select("cluster", "route", "member", edge="t", old="o")
-    edges = edges.join(won.select("edge", "choice").unique(), on="edge")
-    group = ["cluster", "route"]
+    rows = np.flatnonzero(kept & reach.part & (reach.parent < 0))
+    clusters = members["entity"].to_numpy()[reach.member[rows]].astype(np.int64)
+    group = clusters * len(reach.routes) + reach.route[rows]
+    edges = pl.DataFrame({"edge": rows, "group": group, "member": reach.member[rows], "old": graph.o[reach.t[rows]]})
+    edges = edges.filter(pl.col("group").is_duplicated()).join(won.select("edge", "choice"), on="edge").unique()
     edges = edges.filter(
-        (pl.len() == pl.col("choice").n_unique()).over(group),
-        (pl.col("edge").n_unique() == pl.col("member").n_unique()).over(group),
+        (pl.len() == pl.col("choice").n_unique()).over("group"),
+        (pl.col("edge").n_unique() == pl.col("member").n_unique()).over("group"),
     )
-    return edges.select("old", new=pl.col("old").min().over(group)).unique()
+    return edges.select("old", new=pl.col("old").min().over("group"))
 
 
-def _separate_points(won: pl.DataFrame, choices: list[Choice]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Coordinates that several records state directly would mix on one entity, so each point gets a node."""
+def _separate_points(
+    graph: NumberedGraph, won: pl.DataFrame, choices: list[Choice]
+) -> tuple[NumberedGraph, np.ndarray, np.ndarray]:
+    """Coordinates that several records state directly would mix on one entity, so each point gets a node.
+
+    The graph with those nodes, the subject that each triple then has, and the triples that lead to the points.
+    """
     places = [place for place, choice in enumerate(choices) if choice.rule == "all"]
     direct = won.filter(pl.col("choice").is_in(places), pl.col("role") != "value", "direct")
     direct = direct.filter(pl.col("member").n_unique().over("cluster") > 1)
-    direct = direct.with_columns(point=pl.format("_:point{}", pl.col("member").rank("dense")))
-    edges = direct.select(t=pl.lit(None, pl.UInt32), s="member", p=pl.lit(term("geo:location")), o="point")
-    return direct.select("t", "point"), edges
+    if direct.is_empty():
+        return graph, graph.s, np.zeros((3, 0), np.int32)
+    owners, point = np.unique(direct["member"].to_numpy(), return_inverse=True)
+    graph, points = graph.with_terms(pl.Series([f"_:point{number}" for number in range(len(owners))]))
+    graph, location = graph.with_predicate(term("geo:location"))
+    subjects = graph.s.copy()
+    subjects[direct["t"].to_numpy()] = points[point]
+    return graph, subjects, np.array([owners, np.full(len(owners), location), points])
 
 
 def _agreeing(values: pl.DataFrame, won: pl.DataFrame) -> pl.DataFrame:
-    """Winning triples, with each record that has the very same value."""
-    same = ["cluster", "choice", "role", "o"]
-    # Where several records won with one value, as under `all`, each is already its own origin.
-    alone = won.filter("own", pl.col("member").n_unique().over(same) == 1)
-    return alone.join(values.select(*same, record="member"), on=same).select("t", *SPO, "record")
+    """Winning triples, with each record that lost but has the very same value."""
+    same = ["cluster", "choice", "node", "role"]
+    lost = values.select(*same, record="member").filter(~_among(values["row"], won["row"]))
+    return won.select(*same, "t", "own").filter("own").join(lost, on=same).select("t", "record")

@@ -6,7 +6,7 @@ import polars as pl
 
 from kgstem.errors import KgstemError
 from kgstem.fields.language.normalise import normalise
-from kgstem.fusing.routes import ends
+from kgstem.fusing.routes import Route, ends
 from kgstem.mapping import Field
 from kgstem.parsing.coordinates import parse_points
 from kgstem.rdf.terms import language_of, lexical
@@ -33,12 +33,12 @@ class Choice:
         """Start and end, or street and postcode, are best taken from one record."""
         return "address" if _is_postal(self.field) else "time" if self.field.kind == "time" else None
 
-    def role(self, route: list[str]) -> str | None:
+    def role(self, route: Route) -> str | None:
         """`lat`, `lon` or `value` if the field's values lie at the end of this route."""
         paths = {"lat": self.field.lat, "lon": self.field.lon, "value": self.field.path}
         return next((role for role, path in paths.items() if path and len(route) in ends(path, route)), None)
 
-    def leads_on(self, route: list[str]) -> bool:
+    def leads_on(self, route: Route) -> bool:
         return any(
             path and len(route) + 1 in ends(path, route) for path in (self.field.lat, self.field.lon, self.field.path)
         )

@@ -12,8 +12,9 @@ from kgstem.links import orient
 from kgstem.mapping import Field, Side
 from kgstem.pipeline.recognition import Recognised, recognise
 from kgstem.pipeline.settings import Settings
-from kgstem.pipeline.venues import share_venues, with_place
+from kgstem.pipeline.venues import share_venues
 from kgstem.sources import Records
+from kgstem.sources.venues import with_place
 from kgstem.vocabulary import WHOLE_IRI
 
 UNIQUE_KEY = Field("unique key", "identifier")
@@ -68,6 +69,10 @@ def read_job(settings: Settings) -> Job:
             sources.open_source(source).release()
         if settings.place_links is not None:
             read = share_venues(read, settings.place_links)
+    return job_of(settings, read)
+
+
+def job_of(settings: Settings, read: list[Records]) -> Job:
     with progress.stage("Normalising"):
         keyed = all(len(records.unique_keys) for records in read)
         entities = Entities.concat(

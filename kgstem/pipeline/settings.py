@@ -18,6 +18,7 @@ from kgstem.matching.model_files import SavedModel
 from kgstem.matching.registry import DEFAULT, choose_matcher
 from kgstem.options import MatchOptions, value_of
 from kgstem.resolve import Policy
+from kgstem.sources.venues import has_venue
 from kgstem.vocabulary import PREFIXES
 
 CHOICES: dict[str, Collection[str]] = {
@@ -87,8 +88,7 @@ def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, opti
 
 
 def _place_links(given: list[Any], mapping: Mapping, options: MatchOptions) -> pl.DataFrame:
-    venue = mapping.source.fields.get("venue")
-    if venue is None or venue.kind != "name":
+    if not has_venue(mapping.source):
         raise KgstemError("--place-links is for events. Use -m event, or a mapping with a field `venue` of kind name.")
     if any(map(sources.stored_mapping, given)):
         raise KgstemError("An extract does not say which place an event is at. With --place-links, give its source.")

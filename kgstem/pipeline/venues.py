@@ -7,23 +7,11 @@ import polars as pl
 
 from kgstem import progress
 from kgstem.links.components import components
-from kgstem.mapping import Field, Side
-from kgstem.mapping.paths import Alternatives, options_of, steps_of
 from kgstem.sources import Records
-from kgstem.sources.values import NODE
+from kgstem.sources.venues import PLACE
 
-PLACE = "venue id"
 _SHARED = ("venue", "address", "geo")
 _LETTERS = "bcdfghjklm"
-
-
-def with_place(side: Side) -> Side:
-    """Also read which record each event is at: where the venue's path first leads, or a column of ids."""
-    venue = side.fields["venue"]
-    firsts = tuple(steps_of(option)[0] for option in options_of(venue.path)) if venue.path else ()
-    path = Alternatives(firsts) if len(firsts) > 1 else next(iter(firsts), None)
-    place = Field(PLACE, NODE, path, columns=("place id", "location id", venue.name, *venue.columns))
-    return replace(side, fields=side.fields | {PLACE: place})
 
 
 def share_venues(read: list[Records], links: pl.DataFrame) -> list[Records]:

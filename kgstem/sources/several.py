@@ -23,6 +23,7 @@ class Several(Source):
     def __init__(self, given: Any, name: str, options: ReadOptions, members: list[Source], listing: Listing) -> None:
         super().__init__(given, name, options)
         self._members, self._listing = members, listing
+        self.passed_over = listing.skipped
         self.is_table = all(member.is_table for member in members)
         self.mapping = members[0].mapping if len({member.mapping for member in members}) == 1 else None
 
@@ -53,7 +54,7 @@ class Several(Source):
         return replace(whole, skipped=dict(skipped + Counter(whole.skipped))).part(part)
 
     def triples(self, predicates: Collection[str] | None) -> pl.DataFrame:
-        tables = [_scoped(member.triples(predicates), f"_:m{n}", member.label) for n, member in enumerate(self.members)]
+        tables = [scoped(member.triples(predicates), f"_:m{n}", member.label) for n, member in enumerate(self.members)]
         return pl.concat(tables)
 
     def table(self) -> Table:
@@ -70,7 +71,7 @@ class Several(Source):
             member.release()
 
 
-def _scoped(triples: pl.DataFrame, mark: str, label: str | None) -> pl.DataFrame:
+def scoped(triples: pl.DataFrame, mark: str, label: str | None) -> pl.DataFrame:
     """The blank nodes of different sources stay apart."""
     subject, value = (pl.col(end).str.replace("^_:", mark) for end in ("subject", "object"))
     origin = pl.col("file") if "file" in triples else pl.lit(label, pl.String)

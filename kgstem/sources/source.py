@@ -2,9 +2,10 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -55,6 +56,8 @@ class Source(ABC):
     label: str | None = None
     """Its name as a publisher, if it is one of several."""
     is_table = False
+    passed_over: Mapping[str, int] = MappingProxyType({})
+    """The files of a folder that are no members, by cause."""
     mapping: str | None = None
     """For an extract, the YAML that it was made with."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from kgstem.mapping.paths import predicates_of
@@ -94,7 +95,8 @@ def focus_nodes(shapes: Shapes, shape: str, data: Data) -> pl.Series:
             found.append(data.edges(value)["s" if kind == "targetSubjectsOf" else "o"])
         else:
             found.append(data.instances(value) if kind == "targetClass" else data.numbers([value]))
-    return pl.concat(found).unique()
+    nodes = pl.concat(found)
+    return (nodes if data.focus is None else nodes.filter(np.isin(nodes.to_numpy(), data.focus))).unique()
 
 
 def check(shapes: Shapes, data: Data) -> pl.DataFrame:

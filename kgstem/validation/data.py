@@ -1,31 +1,33 @@
 """The data under validation, with a number for each term."""
 
+import numpy as np
 import polars as pl
 
 from kgstem.mapping.paths import Alternatives, Chain, Inverse, Predicate, PropertyPath, Repeat
+from kgstem.rdf.numbered import NumberedGraph
 from kgstem.rdf.terms import term
-from kgstem.rdf.triples import SPO
 
 
 class Data:
-    def __init__(self, triples: pl.DataFrame, constants: list[str]) -> None:
-        """`constants` are terms that the shapes name, whether or not the data has them."""
-        self.terms = (
-            pl.concat([triples["s"], triples["o"], pl.Series(constants, dtype=pl.String)]).unique().rename("term")
-        )
-        self._numbering = pl.Enum(self.terms)
-        numbered = triples.select(SPO).with_columns(
-            pl.col("s", "o").cast(self._numbering).to_physical().cast(pl.UInt32)
-        )
-        self._edges = {
-            key[0]: edges.unique() for key, edges in numbered.partition_by("p", as_dict=True, include_key=False).items()
-        }
+    def __init__(self, graph: NumberedGraph, constants: list[str], focus: np.ndarray | None = None) -> None:
+        """`constants` are terms that the shapes name, whether or not the data has them. `focus` limits the targets."""
+        graph, numbers = graph.knowing(pl.Series(constants, dtype=pl.String))
+        self.terms, self.focus = graph.terms, focus
+        self._graph, self._constants = graph, dict(zip(constants, numbers.tolist(), strict=True))
+        self._edges: dict[str, pl.DataFrame] = {}
 
     def numbers(self, terms: list[str]) -> pl.Series:
-        return self.terms.is_in(terms).arg_true()
+        """Of constants, or of a shape that is its own class."""
+        found = [self._constants.get(one) or int(self._graph.numbers(pl.Series([one]))[0]) for one in terms]
+        return pl.Series([number for number in found if number >= 0], dtype=pl.UInt32)
 
     def edges(self, predicate: str) -> pl.DataFrame:
-        return self._edges.get(predicate, pl.Schema({"s": pl.UInt32, "o": pl.UInt32}).to_frame())
+        if predicate not in self._edges:
+            graph = self._graph
+            own = graph.uses([predicate]) if predicate in graph.predicates else slice(0)
+            edges = pl.DataFrame({"s": graph.s[own], "o": graph.o[own]}).cast(pl.UInt32)
+            self._edges[predicate] = edges.unique() if graph.predicates.count(predicate) > 1 else edges
+        return self._edges[predicate]
 
     def instances(self, class_term: str) -> pl.Series:
         subclasses = Repeat(Predicate(term("rdfs:subClassOf")[1:-1]), "*")

@@ -1,13 +1,13 @@
 """Write the clean knowledge base: one entity per cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
 import polars as pl
 
-from kgstem import sources
+from kgstem import progress, sources
 from kgstem.arguments import verb
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath
@@ -51,8 +51,7 @@ def fuse(
         (tables.check_table_output if is_table else check_rdf_output)(path)
     prefixes = sources.declared_prefixes(opened)
     mappings = [load_mapping(name, CHOICES, prefixes) for name in ([mapping] if mapping else ["event", "place"])]
-    previous = previous or (output if output and Path(output).exists() else None)
-    earlier = (tables if is_table else graphs).chosen_before(previous) if previous else pl.Series(dtype=pl.String)
+    earlier = _chosen_before(tables.chosen_before if is_table else graphs.chosen_before, previous, output)
     request = Request(pl.concat(map(_identities, link_sets)), rules or {}, listed(prefer), earlier)
     fused = (
         tables.fuse_table(sources.open_source(opened, options), mappings, request, options)
@@ -62,6 +61,19 @@ def fuse(
     if output is not None:
         fused.write(output, origins)
     return fused
+
+
+def _chosen_before(
+    read: Callable[[FilePath], pl.Series], previous: FilePath | None, output: FilePath | None
+) -> pl.Series:
+    if previous:
+        return read(previous)
+    if output and Path(output).exists() and Path(output).stat().st_size:
+        try:
+            return read(output)
+        except KgstemError:
+            progress.note(f"{output} is no earlier output, so none of its IRIs are kept.")
+    return pl.Series(dtype=pl.String)
 
 
 def _identities(given: LinksLike) -> pl.DataFrame:

@@ -207,3 +207,18 @@ def test_the_example_city_fused_by_its_gold_is_valid(cli, tmp_path):
     )
     assert outcome.code == 0, outcome.err
     assert kgstem.validate(tmp_path / "o.ttl").count("Violation") <= kgstem.validate(gold / "city").count("Violation")
+
+
+def test_a_table_is_fused_with_rdf_and_its_blank_venues(turtle, tmp_path):
+    shows = turtle(
+        "shows.ttl",
+        """:show a schema:Event ; schema:name "Gig" ; schema:startDate "2027-05-01" ; schema:location
+        [ a schema:Place ; schema:name "Old Inn" ; schema:geo [ schema:latitude 43.2 ; schema:longitude 7.2 ] ] .""",
+    )
+    (table := tmp_path / "inns.csv").write_text("id,name,lat,lon,phone\n7,Old Inn,43.2,7.2,111\n")
+    links = kgstem.dedupe([shows, table], "place", base=str(X))
+    graph = kgstem.fuse([shows, table], links=links, base=str(X), prefer="inns.csv").to_graph()
+    assert graph.value(X.show, SCHEMA.location) == X["7"]
+    assert texts(graph, X["7"], SCHEMA.name | SCHEMA.telephone) == ["111", "Old Inn"]
+    with pytest.raises(kgstem.KgstemError, match="--base"):
+        kgstem.fuse([shows, table], links=links)

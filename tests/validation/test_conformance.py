@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgstem
+from kgstem.rdf.numbered import NumberedGraph
 from kgstem.rdf.terms import term
+from kgstem.sources import read_triples
 from kgstem.sources.terms import read_terms
 from kgstem.validation import columns, general
 from kgstem.validation.data import Data
@@ -94,9 +96,9 @@ graphs = st.lists(facts, min_size=5, max_size=15).map("\n".join)
 def both_results(folder, shapes, data):
     (folder / "s.ttl").write_text(HEAD + shapes)
     (folder / "d.ttl").write_text(HEAD + ":a a :T . :b a :U . :U rdfs:subClassOf :T . " + data)
-    shapes, triples = Shapes(read_terms([folder / "s.ttl"], {}), "s"), read_terms([folder / "d.ttl"], {})
+    shapes, triples = Shapes(read_terms([folder / "s.ttl"], {}), "s"), NumberedGraph.of(read_triples(folder / "d.ttl"))
     assert columns.needed_predicates(shapes)
-    found = columns.check(shapes, Data(triples, list(shapes.text))), general.check(shapes, triples)
+    found = columns.check(shapes, Data(triples, list(shapes.text))), general.check(shapes, triples.to_frame())
     return [set(failures.select("shape", "constraint", "focus").rows()) for failures in found]
 
 

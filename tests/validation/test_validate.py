@@ -6,6 +6,8 @@ import pytest
 import kgstem
 from kgstem.files import bundled
 from kgstem.links import Links, write_links
+from kgstem.rdf.numbered import NumberedGraph
+from kgstem.sources.files.ntriples import TRIPLES
 from kgstem.sources.terms import read_terms
 from kgstem.validation import columns, general
 from kgstem.validation.data import Data
@@ -115,7 +117,12 @@ def test_the_columnar_checks_agree_with_pyshacl(turtle, built_in):
     assert columns.needed_predicates(shapes)
     ours, theirs = (
         sorted(found.select("shape", "constraint", "focus").rows())
-        for found in (columns.check(shapes, Data(triples, list(shapes.text))), general.check(shapes, triples))
+        for found in (
+            columns.check(
+                shapes, Data(NumberedGraph.of(pl.DataFrame(schema=TRIPLES)).plus(triples), list(shapes.text))
+            ),
+            general.check(shapes, triples),
+        )
     )
     assert ours == theirs and len(ours) > 10
 

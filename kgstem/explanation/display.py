@@ -12,6 +12,7 @@ import jinja2
 if TYPE_CHECKING:
     from kgstem.explanation.explanation import Explanation
 
+OPEN_STREET_MAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 MAX_LETTERS = 160
 MAX_VALUES = 8
 MAX_PARTS = 12
@@ -40,9 +41,11 @@ def weight(effect: float) -> str:
 
 @cache
 def templates(package: str) -> jinja2.Environment:
-    """The package's `templates` folder, then this one's."""
+    """The package's `templates` folder, then this one's, then what all pages share."""
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (package, "kgstem.explanation")]),
+        loader=jinja2.ChoiceLoader(
+            [*map(jinja2.PackageLoader, (package, "kgstem.explanation")), jinja2.PackageLoader("kgstem", "static")]
+        ),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -51,6 +51,13 @@ class Profiles:
         return self.job.publishers()
 
     @cached_property
+    def words(self) -> pl.Series:
+        """Each entity's id and names, `folded`."""
+        entities = self.job.entities
+        texts = pl.concat([entities.ids.to_frame("value").with_row_index("row"), all_names(entities)])
+        return folded(texts.group_by("row").agg(pl.col("value").str.join(" ")).sort("row")["value"])
+
+    @cached_property
     def _time_tallies(self) -> dict[str, Tallies]:
         return {column.kind.field.name: time_tallies(column) for column in columns_of(self.job.entities, "time")}
 

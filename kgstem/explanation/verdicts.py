@@ -56,7 +56,8 @@ class Judge:
         pairs, policy, score = self.run.scored.pairs, self.run.job.settings.policy, self.run.scores[at]
         a, b, outcome = int(pairs.left[at]), int(pairs.right[at]), Outcome(self.run.resolution.outcomes[at])
         reaches = "reaches" if score >= policy.threshold else "is below"
-        reason = f"Their score, {score:.3f}, {reaches} the threshold of {policy.threshold:g}."
+        digits = 5 if round(score, 3) == policy.threshold else 3
+        reason = f"Their score, {score:.{digits}f}, {reaches} the threshold of {policy.threshold:g}."
         if _holds(self.run.constraints.confirmed, a, b):
             reason = f"A label says that they are the same, whatever their score of {score:.3f}."
             reason += " The link file gives them 1." if outcome == Outcome.LINKED else ""

@@ -9,7 +9,8 @@ from kgstem.blocking import Pairs
 from kgstem.pipeline.job import Job
 from kgstem.pipeline.run import Run, conclude
 from kgstem.pipeline.scoring import Blocked, score
-from kgstem.reviewing.choosing import most_informative
+from kgstem.reviewing.choosing import is_implied, most_informative
+from kgstem.reviewing.outlook import Risks
 from kgstem.reviewing.sample import Sample, Verdicts
 
 
@@ -22,6 +23,7 @@ class Opinion:
     scores: np.ndarray
     """For each of the queue."""
     sample_linked: np.ndarray
+    risks: Risks
     links: int
     clusters: pl.DataFrame
     """`rows` and the score of the `weakest` link. The most doubtful of three or more come first."""
@@ -45,7 +47,8 @@ class Learner:
         order = most_informative(obeying, np.fromiter(verdicts, np.int64), self.sample.codes)
         linked = np.isin(self.sample.codes, blind.resolution.links.codes)
         queue, scores = obeying.scored.pairs.codes[order], obeying.scores[order]
-        return Opinion(queue, scores, linked, len(obeying.resolution.links), _clusters(obeying))
+        risks = Risks.of(obeying, is_implied(obeying))
+        return Opinion(queue, scores, linked, risks, len(obeying.resolution.links), _clusters(obeying))
 
     def _job_with(self, verdicts: Verdicts) -> Job:
         pairs = Pairs(np.array(sorted(code for code, same in verdicts.items() if same is not None), np.int64))

@@ -8,7 +8,7 @@ export async function ask(path, body) {
     alert.hidden = true;
     return await reply.json();
   } catch (error) {
-    alert.textContent = error instanceof TypeError ? "The server does not answer, so this was not saved." : error.message;
+    alert.textContent = error instanceof TypeError ? "The server does not answer." : error.message;
     alert.hidden = false;
     throw error;
   }
@@ -20,3 +20,10 @@ export function element(tag, properties = {}, ...children) {
   made.append(...children);
   return made;
 }
+
+export const $ = (id) => document.getElementById(id);
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+// For a search that minds neither case nor accents.
+export const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+export const holdsWords = (text, search) => folded(search).split(/\s+/).every((word) => text.includes(word));

@@ -1,7 +1,9 @@
 """The page for deciding pairs and splitting clusters."""
 
 import re
+import uuid
 from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -10,12 +12,14 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field, StrictBool
 
 from kgstem.errors import KgstemError
+from kgstem.explanation.display import OPEN_STREET_MAP
 from kgstem.reviewing import Session
 from kgstem.reviewing.clusters import find_clusters
-from kgstem.reviewing.contrast import side_by_side
+from kgstem.reviewing.conflicts import Conflict
+from kgstem.reviewing.contrast import listed, side_by_side
+from kgstem.reviewing.session import Attempt
 from kgstem.web.server import render
 
-OPEN_STREET_MAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 MAX_MEMBERS = 500
 
 
@@ -26,21 +30,28 @@ class Entity(BaseModel):
     id: str
 
 
+Token = Annotated[str, Field(max_length=100)]
 Members = Annotated[list[Entity], Field(min_length=1, max_length=MAX_MEMBERS)]
 
 
-class Decision(BaseModel):
+class Answer(BaseModel):
+    step: Token = Field(default_factory=lambda: uuid.uuid4().hex)
+    """Made up by the page, which can then find out what became of an answer whose reply was lost."""
+    withdrawn: list[tuple[Entity, Entity]] = []
+
+
+class PairAnswer(Answer):
     pair: tuple[Entity, Entity]
     same: StrictBool | None
     only_sample: bool = False
 
 
-class Split(BaseModel):
+class Split(Answer):
     leaving: Members
     staying: Members
 
 
-class Confirmation(BaseModel):
+class Confirmation(Answer):
     members: Members
 
 
@@ -55,44 +66,58 @@ def router(session: Session, tiles: str = OPEN_STREET_MAP) -> APIRouter:
     routes, entities = APIRouter(), session.entities
     view = partial(side_by_side, session.profiles)
 
-    def rows_of(given: list[Entity]) -> list[int]:
+    def rows_of(given: Sequence[Entity]) -> list[int]:
         if any(entity.row >= len(entities) or entities.ids[entity.row] != entity.id for entity in given):
             raise KgstemError("The sources have changed since this page was loaded, so nothing was saved. Reload it.")
         return [entity.row for entity in given]
 
+    def conflict_of(answer: Answer, tab: str, save: Callable[[Attempt], None]) -> dict[str, Any] | None:
+        """Save the answer, or else give the earlier ones that stand in its way."""
+        withdrawn = [(rows[0], rows[1]) for rows in map(rows_of, answer.withdrawn)]
+        try:
+            save(Attempt(answer.step, tab, withdrawn))
+        except Conflict as conflict:
+            members = iter(listed(session.profiles, [row for code in conflict.earlier for row in divmod(code, 2**32)]))
+            earlier = [{"pair": [next(members), next(members)], "same": same} for same in conflict.earlier.values()]
+            return {"conflict": {"is_direct": conflict.is_direct, "earlier": earlier}}
+        return None
+
     @routes.get("/")
     def page() -> HTMLResponse:
-        host = tile_origin(tiles).partition("://")[2]
-        return render("review.html", gold=session.file.path.name, tiles=tiles, tile_host=host)
+        return render("review.html", gold=session.file.path.name, tiles=tiles, served=True)
 
     @routes.get("/api/status")
-    def status() -> dict[str, Any]:
-        said = Counter(session.verdicts.values())
+    def status(tab: Token = "") -> dict[str, Any]:
+        said, step = Counter(session.refresh().values()), session.last_step(tab)
         return {
             "learning": session.is_learning,
             "problem": session.problem,
             "decided": {"same": said[True], "different": said[False], "unsure": said[None]},
-            "can_undo": bool(session.steps),
+            "undo": step and {"step": step.id, "is_own": step.author == tab, "words": step.about["words"]},
             "links": session.opinion.links,
             "estimate": session.estimate(),
+            "outlook": session.outlook(),
         }
 
     @routes.get("/api/next")
-    def next_pair(only_sample: bool = False) -> dict[str, Any]:
+    def next_pair(only_sample: bool = False, tab: Token = "") -> dict[str, Any]:
         question = session.next(only_sample)
         pair = question and view([question.left, question.right]) | {"score": question.score}
-        return {"pair": pair, "status": status()}
+        return {"pair": pair, "status": status(tab)}
 
     @routes.post("/api/decision")
-    def decide(decision: Decision) -> dict[str, Any]:
-        left, right = rows_of(list(decision.pair))
-        session.decide(left, right, decision.same)
-        return next_pair(decision.only_sample)
+    def decide(answer: PairAnswer, tab: Token = "") -> dict[str, Any]:
+        left, right = rows_of(answer.pair)
+        save = partial(session.decide, left, right, answer.same)
+        return conflict_of(answer, tab, save) or next_pair(answer.only_sample, tab)
 
     @routes.post("/api/undo")
-    def undo() -> dict[str, Any]:
-        step = session.undo()
-        return {"cluster" if step.is_cluster else "pair": view(step.rows), "status": status()}
+    def undo(step: Token, tab: Token = "") -> dict[str, Any]:
+        if (found := next((each for each in session.file.steps() if each.id == step), None)) is None:
+            raise KgstemError("That step has been undone already.")
+        rows = session.undo(found)
+        shown = {"cluster" if found.about["is_cluster"] else "pair": view(rows)} if len(rows) > 1 else {}
+        return shown | {"status": status(tab)}
 
     @routes.get("/api/clusters")
     def clusters(search: Annotated[str, Query(max_length=200)] = "") -> dict[str, Any]:
@@ -105,13 +130,12 @@ def router(session: Session, tiles: str = OPEN_STREET_MAP) -> APIRouter:
         return view(row)
 
     @routes.post("/api/split")
-    def split(parts: Split) -> dict[str, Any]:
-        session.split(rows_of(parts.leaving), rows_of(parts.staying))
-        return {"status": status()}
+    def split(parts: Split, tab: Token = "") -> dict[str, Any]:
+        save = partial(session.split, rows_of(parts.leaving), rows_of(parts.staying))
+        return conflict_of(parts, tab, save) or {"status": status(tab)}
 
     @routes.post("/api/confirmation")
-    def confirm(confirmation: Confirmation) -> dict[str, Any]:
-        session.confirm(rows_of(confirmation.members))
-        return {"status": status()}
+    def confirm(whole: Confirmation, tab: Token = "") -> dict[str, Any]:
+        return conflict_of(whole, tab, partial(session.confirm, rows_of(whole.members))) or {"status": status(tab)}
 
     return routes

@@ -22,7 +22,9 @@ LOOPBACK = "127.0.0.1"
 
 _FOLDER = Path(__file__).parent
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_FOLDER / "templates"), autoescape=True, undefined=jinja2.StrictUndefined
+    loader=jinja2.FileSystemLoader([_FOLDER / "templates", _FOLDER.parent / "static"]),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
 )
 
 

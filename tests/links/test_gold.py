@@ -163,8 +163,8 @@ def test_a_decision_replaces_an_earlier_one_and_undo_restores_it(tmp_path):
     decisions = DecisionFile(path)
     decisions.record([(B, A, True)])
     assert read_gold(path).rows() == [(A, C, True), (B, A, True)]
-    assert decisions.undo() == [(B, A, True)]
-    assert (path.read_text(), decisions.undo()) == (before, [])
+    DecisionFile(path).undo(decisions.steps()[-1])
+    assert (path.read_text(), decisions.steps()) == (before, [])
 
 
 @pytest.mark.parametrize(("name", "text"), [("g.csv", f"{A},{B}\n"), ("g.ttl", "")])

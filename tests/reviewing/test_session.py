@@ -71,9 +71,9 @@ def test_a_split_holds_here_and_in_later_runs_until_it_is_undone(start, gold):
     first, *others = rows(session, MILLS)
     assert find_clusters(session, "b.example/mill")[0].rows == [first, *others]
     session.split([first], others)
-    assert find_clusters(session, "old MILL") == []
-    session.retrain()
-    assert [cluster.rows for cluster in find_clusters(session, "old MILL")] == [others]
+    for _ in range(2):
+        assert [cluster.rows for cluster in find_clusters(session, "old MILL")] == [others]
+        session.retrain()
     assert MILLS[1:] in kgstem.dedupe(cafes(), "place", gold=gold).clusters()
     session.undo()
     assert MILLS in kgstem.dedupe(cafes(), "place", gold=gold).clusters()
@@ -106,7 +106,7 @@ def test_a_decision_that_cannot_be_saved_is_not_kept(start, gold):
     gold.mkdir()
     with pytest.raises(KgstemError, match=r"gold\.csv"):
         answer(session, True)
-    assert (session.verdicts, session.steps) == ({}, [])
+    assert (session.verdicts, session.file.steps()) == ({}, [])
 
 
 def test_a_failed_retraining_keeps_the_last_model_and_says_why(start):
@@ -134,4 +134,4 @@ def test_only_words_that_the_other_lacks_are_marked(start):
     fields = view["fields"]
     marked = [text for field in fields for side in field["sides"] for value in side for text, mark in value if mark]
     assert marked == ["Bar"]
-    assert view["map"]["metres"] == pytest.approx(15.9, abs=0.1)
+    assert [field["apart"] for field in fields if field["name"] == "geo"] == ["16 m apart"]

@@ -15,6 +15,8 @@ import polars as pl
 
 from benchmarks.common import made_city, print_table
 from benchmarks.places import PLACES, left_out
+from benchmarks.suite import read_tasks
+from kgstem.blocking.pairs import encode
 from kgstem.evaluation import score_links
 from kgstem.links import read_gold
 from kgstem.pipeline.run import conclude
@@ -24,6 +26,7 @@ from training.places.labelled import sources_of
 
 SETS = ("pit-osm-fsq", "pit-osm-yelp", "sin-osm-fsq", "sin-osm-yelp")
 REVIEWED, RANDOM = (0, 25, 50, 100), (100, 500)
+COMPLETE = ("museums-fr", "osm-monaco", "abt-buy")
 RETRAIN_EVERY = 25
 RUNS, KNOWN_SHARE = 3, 0.8
 DECISIONS = 200
@@ -67,6 +70,24 @@ def learning_curves(folder: Path, split: str = "test") -> Iterator[tuple]:
     yield "Mean", *np.mean(curves, axis=0)
 
 
+def outlooks(folder: Path) -> Iterator[tuple]:
+    """The errors that the page expects among the compared pairs, and the true count, where all matches are known."""
+    for task in read_tasks(COMPLETE):
+        session = open_session(task.files, None, folder / f"{task.name}.csv", "n:m", {})
+        gold = task.reference().filter(mark="+").select("source", "target", match=True)
+        matches = session.learner.job.with_gold(gold).labels
+        truth, cells = encode(matches["left"].to_numpy(), matches["right"].to_numpy()), []
+        for given in range(max(REVIEWED) + 1):
+            if given in REVIEWED:
+                session.retrain()
+                outlook, risks = session.outlook(), session.opinion.risks
+                errors = (risks.linked != np.isin(risks.codes, truth)).sum()
+                cells.append(f"{outlook.false_links + outlook.missed_links:.0f} / {errors}")
+            if question := session.next():
+                session.decide(question.left, question.right, bool(question.left << 32 | question.right in truth))
+        yield f"`{task.name}`", *cells
+
+
 def latencies(folder: Path) -> Iterator[tuple]:
     """Over HTTP, from sending a decision to having the next pair, so with the decision's write to disk."""
     city = made_city()
@@ -97,6 +118,8 @@ def main() -> None:
         header = ("Data", *(f"{count} reviewed" for count in REVIEWED), *(f"{count} random" for count in RANDOM))
         title = f"Review: F1 by labels, city left out of the built-in model; means of {RUNS} runs"
         print_table(title, header, learning_curves(Path(folder)))
+        header = ("Data", *(f"{count} reviewed" for count in REVIEWED))
+        print_table("Review: errors left, expected / true", header, outlooks(Path(folder)))
         header = ("Decisions", "Median", "Slowest", "Model up to date after")
         print_table("Review: the next pair on the made city, while retraining", header, latencies(Path(folder)))
 

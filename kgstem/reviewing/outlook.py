@@ -12,6 +12,8 @@ from kgstem.reviewing.sample import Estimate, Share, Verdicts
 
 RECENT = 20
 FEWEST_ANSWERS = 10
+PLATEAU = 50
+"""So many answers that bring the errors down by less than a tenth show that the model learns no more."""
 WORTHWHILE = 0.1
 """Corrections for each answer."""
 TRUST = 3
@@ -75,6 +77,8 @@ def look_ahead(risks: Risks, queue: np.ndarray, verdicts: Verdicts, answers: lis
         advice = "You can stop: every compared pair has an answer."
     elif false + missed < 0.5:
         advice = "You can stop: the remaining pairs are unlikely to hold an error."
+    elif len(answers) >= PLATEAU and 2 * PLATEAU < false + missed > 0.9 * answers[-PLATEAU]["errors"]:
+        advice = "You can stop: the model has learned what it can. Further answers mend errors only one at a time."
     elif rate >= WORTHWHILE:
         advice = f"Keep going: about 1 in {max(round(1 / rate), 1)} of the next answers should correct an error."
     elif len(answers) < FEWEST_ANSWERS:

@@ -12,6 +12,7 @@ import yaml
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath, writing
 from kgstem.mapping.load import VERSION, parse_mapping
+from kgstem.outputs import guarded
 from kgstem.vocabulary import PREFIXES
 
 _KIND_OF_COMPARATOR = {"exact": "identifier", "metres": "geo", "seconds": "time", "difference": "number"}
@@ -30,6 +31,7 @@ class Conversion:
     arguments: list[str]
     """The command that runs the same job, without its `-m`."""
 
+    @guarded
     def write(self, path: FilePath) -> None:
         with writing(path) as stream:
             stream.write(self.text.encode())

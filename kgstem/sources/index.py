@@ -57,7 +57,7 @@ class TripleIndex:
         """Take triples of one predicate, with their nodes `s` and `o`, that show about this many entities."""
         self._room += entities * BYTES_PER_ENTITY
         texts = self._needed_texts(predicate, triples)
-        edges = triples.select("s", "o", "literal", *texts)
+        edges = triples[["s", "o", "literal", *texts]]
         size = edges.estimated_size() + 16 * len(edges) * len(texts)  # The estimate leaves out each text's view.
         if size <= self._room:
             self._room -= size

@@ -56,6 +56,8 @@ def name_and_address(text: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
 def with_house_numbers(values: pl.DataFrame) -> pl.DataFrame:
     """A number that is a value of its own goes before the entity's streets that have none."""
     value = pl.col("value")
+    if np.bincount(values["row"].to_numpy(), minlength=1).max() <= 1:
+        return values
     is_number = values["value"].str.contains(r"(?i)^\d+\s?(\w|bis|ter)?([-/;]\d+\w?)?$")
     if not is_number.any():
         return values

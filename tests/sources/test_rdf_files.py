@@ -207,6 +207,13 @@ def test_schema_orgs_context_has_its_prefixes_and_iris(write):
     ]
 
 
+def test_json_ld_lines_share_their_context_and_may_break_lines_in_strings(write, entities):
+    lines = (
+        f'{{"@context": "https://schema.org", "id": "urn:{n}", "@type": "Place", "name": "A\t]"}}' for n in range(12)
+    )
+    assert entities(write("a.jsonl", "\n".join(lines))) == {f"urn:{n}": {"label": ["A\t]"]} for n in range(12)}
+
+
 def test_statements_about_statements_and_other_classes_are_counted(write, read):
     records = read(write("a.ttl", ':a a schema:DefinedRegion; :p <<( :a :p "x" )>> . :b a :Ship . :c a :Ship .'))
     assert (records.skipped, records.other_classes) == ({"statements about statements": 1}, {"http://e.org/Ship": 2})

@@ -11,11 +11,15 @@ from kgstem.sources.limits import too_deep
 from kgstem.sources.source import File
 
 
-def load_json(file: File, options: ReadOptions) -> Any:
+def json_text(file: File, options: ReadOptions) -> str:
     """Objects on lines of their own are a list."""
     text = file.text(options).replace("\x1e", "")  # The mark before each line of a GeoJSON sequence.
     if re.match(r"\s*\{.*\}\s*\n\s*\{", text):
-        text = "[" + re.sub(r"\}(?=[ \t\r]*\n\s*\{)", "},", text) + "]"
+        return "[" + re.sub(r"\}(?=[ \t\r]*\n\s*\{)", "},", text) + "]"
+    return text
+
+
+def parse_json(text: str, file: File) -> Any:
     collecting = gc.isenabled()
     gc.disable()  # It would go through the growing document again and again.
     try:

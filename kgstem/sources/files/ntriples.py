@@ -39,7 +39,8 @@ def split_lines(content: bytes, predicates: Collection[str] | None) -> tuple[pl.
     ).with_columns(**details, literal=pl.Series(lines.literal), line=numbers)
     kept = lines.regular
     if predicates is not None:
-        kept = kept & (_true(names.is_in(list(predicates)))[codes] | (lines.byte(lines.starts) == _UNDERSCORE))
+        wanted = np.array([name in predicates for name in names])
+        kept = kept & (wanted[codes] | lines.blank)
     odd = np.flatnonzero(~lines.regular)
     return (
         triples if kept.all() else triples.filter(kept),
@@ -49,7 +50,7 @@ def split_lines(content: bytes, predicates: Collection[str] | None) -> tuple[pl.
 
 def copied(triples: pl.DataFrame) -> pl.DataFrame:
     """For triples that are kept: their text is slices, each of which holds its whole block of the file in memory."""
-    return triples.with_columns(pl.col(pl.String) + "")
+    return pl.DataFrame([column + "" if column.dtype == pl.String else column for column in triples.get_columns()])
 
 
 class _Lines:
@@ -68,6 +69,7 @@ class _Lines:
         self.starts = np.concatenate([[0], self.ends[:-1] + 1])
         self.subject_ends = marks[first]
         self.predicate_ends = marks[np.minimum(first + 1, last)]
+        self.blank = self.data[self.starts] == _UNDERSCORE
         self.literal = self.byte(self.predicate_ends + 1) == _QUOTE
         # After a literal's closing quote come one space, or two if a graph is named.
         closing = last - 3 + (kinds.take(last - 2, mode="clip") == _QUOTE)
@@ -82,8 +84,8 @@ class _Lines:
     def text(self, starts: np.ndarray, ends: np.ndarray) -> pl.Series:
         if not len(starts):
             return pl.Series(dtype=pl.String)
-        bounds = pl.DataFrame([pl.Series("start", starts), pl.Series("length", np.maximum(ends - starts, 0))])
-        return bounds.select(pl.lit(self.content).bin.slice("start", "length")).to_series().cast(pl.String)
+        bounds = pl.Series(starts), pl.Series(np.maximum(ends - starts, 0))
+        return pl.select(pl.lit(self.content).bin.slice(*bounds)).to_series().cast(pl.String)
 
     def subjects(self) -> pl.Series:
         subjects = self._terms(self.starts, self.subject_ends, np.False_)

@@ -59,7 +59,8 @@ def _parse(
     starts = pl.Series([0, *(block.content.count(b"\n") for block in blocks[:-1])], dtype=pl.UInt32).cum_sum()
     owner = pl.lit(starts).search_sorted(pl.col("line"), side="right") - 1 if len(blocks) > 1 else pl.lit(0, pl.UInt32)
     tables = [triples.with_columns(block=owner)]
-    for (place,), lines in odd.filter(IS_FACT).with_columns(block=owner).group_by("block", maintain_order=True):
+    facts = odd.filter(IS_FACT).with_columns(block=owner).group_by("block", maintain_order=True) if len(odd) else ()
+    for (place,), lines in facts:
         lines = lines.select(pl.col("line") - starts[place], "text")
         mended, bad = read_odd_lines(blocks[place], lines, predicates, skip_invalid)
         tables += [table.with_columns(block=pl.lit(place, pl.UInt32)) for table in mended]
@@ -68,9 +69,11 @@ def _parse(
     if (sizes := triples["object"].str.len_bytes()).gt(MAX_LITERAL_BYTES).any():
         longest = triples.row(sizes.arg_max(), named=True)
         raise too_long(f"{blocks[longest['block']].path}: <{longest['subject']}>")
-    quoted = int(odd["text"].str.contains(QUOTED).sum())
+    quoted = int(odd["text"].str.contains(QUOTED).sum()) if len(odd) else 0
     passed = Counter({"invalid lines": sum(invalid), "statements about statements": quoted})
-    return jsonld.with_iris(_scope_blank_nodes(triples, blocks)), passed
+    if any(block.offset is None for block in blocks):
+        triples = jsonld.with_iris(triples)
+    return _scope_blank_nodes(triples, blocks), passed
 
 
 def _packed(blocks: Iterable[Block]) -> Iterator[list[Block]]:

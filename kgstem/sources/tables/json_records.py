@@ -11,7 +11,7 @@ from kgstem.errors import KgstemError
 from kgstem.links.delimited import MAX_COLUMNS
 from kgstem.options import ReadOptions
 from kgstem.parsing.geometry import from_text, points_as_text, shapes_as_text
-from kgstem.sources.files.json_text import load_json
+from kgstem.sources.files.json_text import json_text, parse_json
 from kgstem.sources.limits import MAX_CELLS, MAX_NESTING, too_deep
 from kgstem.sources.source import File, NoEntities
 from kgstem.sources.tables.table import Table
@@ -22,7 +22,7 @@ _NOTHING: dict[str, Any] = {}
 
 
 def load(file: File, options: ReadOptions) -> Table:
-    document = load_json(file, options)
+    document = parse_json(json_text(file, options), file)
     listed = max(_lists(document, 0), key=len, default=[])
     if isinstance(document, dict) and (document.get("type") == "Feature" or file.path.suffix in (".jsonl", ".ndjson")):
         listed = [document]

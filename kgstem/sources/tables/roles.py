@@ -2,10 +2,10 @@
 
 import functools
 import re
+import unicodedata
 from pathlib import Path
 
 import polars as pl
-from anyascii import anyascii
 
 KINDS = {
     **dict.fromkeys(("label", "venue"), "name"),
@@ -43,6 +43,7 @@ _TELLS = {
     "address": r"^\d+\w?,? \pL+\.? \pL|^\pL[\pL .'-]{5,},? \d{1,3}\w?$",
 }
 """What gives a column away when the headers say nothing."""
+_STROKES = str.maketrans("łøđı", "lodi")
 _PERSONAL = {"surname", "firstname", "lastname", "vorname", "nachname", "username", "filename", "subtitle"}
 _NOT_ITS_OWN = {"code", "id", "insee", "fax", "mail", "email", "image", "photo", "logo", "updated", "created", "maj"}
 
@@ -53,7 +54,11 @@ def column_key(name: str) -> str:
 
 
 def words_of(header: str) -> list[str]:
-    return re.findall("[a-z]+|[0-9]+", anyascii(re.sub(r"([a-z])([A-Z])", r"\1 \2", header)).lower().replace("'", ""))
+    return re.findall(r"[^\W\d_]+|\d+", _folded(re.sub(r"([a-z])([A-Z])", r"\1 \2", header)))
+
+
+def _folded(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold())).translate(_STROKES)
 
 
 def headers_of(role: str) -> list[str]:
@@ -64,8 +69,8 @@ def headers_of(role: str) -> list[str]:
 @functools.cache
 def _headers() -> dict[str, list[str]]:
     text = re.sub(r"(?m)^#.*\n|\n(?= )", "", Path(__file__).with_name("headers.txt").read_text("utf-8"))
-    lines = (line.partition(":") for line in anyascii(text).lower().splitlines())
-    return {role: [re.sub("[^a-z0-9]", "", header) for header in headers.split()] for role, _, headers in lines}
+    lines = (line.partition(":") for line in _folded(text).replace("_", "").splitlines())
+    return {role: headers.split() for role, _, headers in lines}
 
 
 def guess_roles(sample: pl.DataFrame) -> dict[str, list[str]]:

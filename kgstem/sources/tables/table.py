@@ -36,8 +36,8 @@ class Table:
     def roles(self) -> dict[str, list[str]]:
         """The columns that seem to hold each field of the built-in mappings."""
         rows = self.frame
-        if len(rows) > SAMPLE:
-            rows = rows[rows[:, :3].hash_rows().arg_sort().head(SAMPLE)]
+        if len(rows) > SAMPLE:  # The same rows in any order.
+            rows = rows.filter((hashes := rows[:, :2].hash_rows()) <= hashes.bottom_k(SAMPLE).max())
         return guess_roles(text_frame(rows).with_columns(pl.col(pl.List(pl.String)).list.first()))
 
 

@@ -1,158 +1,117 @@
-"""Reading from and publishing to real Oxigraph and Virtuoso servers: times, and whether cut runs heal."""
+"""The made city from real stores, beside a bare dump and an earlier release. Whole processes.
 
-import itertools
+usage: python -m benchmarks.stores [SIZE [EARLIER_PROGRAM]]      (the loaded stores are kept for the next run)
+"""
+
 import os
-import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-import kgstem
-from benchmarks.common import print_table
-from kgstem import sources
-from kgstem.links import write_links
-from kgstem.mapping import load_mapping
-from kgstem.sparql.ledger import companion_of
-from kgstem.vocabulary import PREFIXES
-from tests.support.links import as_turtle, entity, made_links, made_triples
+import polars as pl
+
+from benchmarks.common import CACHE, made_city, print_table
 from tests.support.programs import find_program
-from tests.support.proxy import Proxy, Reply, Request
-from tests.support.stores import LOGIN, Server, running_oxigraph, running_virtuoso
+from tests.support.stores import running_oxigraph, running_virtuoso
 
-GRAPH = "urn:benchmark:links"
-CUTS = 20
-SYLLABLES = ("ba", "cé", "do", "fu", "ga", "hi", "ko", "lu", "ma", "né", "po", "ri", "sa", "tu", "ve", "zo")
-
-
-def main(entities: int = 30_000, links: int = 100_000) -> None:
-    os.environ.update(LOGIN)
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
-        folder = Path(scratch)
-        servers = {}
-        for name, program, start in (
-            ("Oxigraph", "oxigraph", running_oxigraph),
-            ("Virtuoso, 1,000 rows a reply", "virtuoso-t", running_virtuoso),
-        ):
-            (folder / program).mkdir()
-            servers[name] = running.enter_context(
-                start(find_program(program) or sys.exit(f"Install {program}."), folder / program)
-            )
-        print_table(
-            f"Extraction of {entities:,} places with mixed-script IRIs",
-            ["Source", "Seconds", "Links", "Same links and scores as the file"],
-            _extraction(servers, folder, entities),
-        )
-        print_table(
-            f"Publishing {links:,} links",
-            ["Store", "Step", "Seconds", "Graph as it should be"],
-            ([name, *row] for name, server in servers.items() for row in _publishing(server, folder, links)),
-        )
+ROW_CAP = 10_000
+VENUES = 500
+KGSTEM = [sys.executable, "-m", "kgstem"]
 
 
-def _extraction(servers: dict[str, Server], folder: Path, entities: int) -> Iterator[list[object]]:
-    import pyoxigraph
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+    links: pl.DataFrame | None = None
 
-    file = folder / "places.ttl"
-    file.write_text(_places(entities), "utf-8")
-    pyoxigraph.Store(str(folder / "embedded")).bulk_load(path=file)
-    for server in servers.values():
-        server.load(file, "urn:benchmark:places")
-    expected = None
-    urls = {name: server.url for name, server in servers.items()}
-    for name, source in ({"Turtle file": file, "Embedded store": folder / "embedded"} | urls).items():
-        started = time.perf_counter()
-        sources.read(source, load_mapping("place").source)
+
+def timed(command: list, output: Path | None = None) -> Timing:
+    started = time.perf_counter()
+    with tempfile.TemporaryFile() as said:
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=said).pid, 0)
         seconds = time.perf_counter() - started
-        found = kgstem.dedupe(source, mapping="place").links.frame.sort("source", "target")
-        expected = found if expected is None else expected
-        yield [name, f"{seconds:.1f}", f"{len(found):,}", _said(found.equals(expected))]
+        said.seek(0)
+        assert status == 0, said.read().decode()
+    links = pl.read_csv(output).select("source", "target").sort(pl.all()) if output else None
+    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6, links)
 
 
-def _places(count: int) -> str:
-    """Every fifth place repeats the one before it, a few metres away. Points are blank nodes."""
-    chance = random.Random(0)
-    lines = [f"@prefix {name}: <{PREFIXES[name]}> ." for name in ("dul", "geo", "rdfs", "schema")]
-    for number in range(count):
-        if number % 5 != 1:
-            name, street = (" ".join("".join(chance.choices(SYLLABLES, k=3)) for _ in "ab") for _ in "ab")
-            lat, lon = 43 + chance.random(), 112 + chance.random()
-        lines.append(
-            f'<{entity(number)}> a dul:Place ; rdfs:label "{name}"@fr ; schema:location <{entity(number)}/address> ; '
-            f"geo:location [ geo:lat {lat + chance.random() / 1e4:.7f}e0 ; geo:long {lon:.7f}e0 ] . "
-            f'<{entity(number)}/address> schema:streetAddress "{street}" .'
-        )
-    return "\n".join(lines)
+def loaded(name: str, size: int, load: Callable[[Path, Path], None]) -> Path:
+    folder = CACHE / f"{name}-{size}"
+    if not folder.exists():
+        unfinished = folder.with_suffix(".unfinished")
+        shutil.rmtree(unfinished, ignore_errors=True)
+        unfinished.mkdir(parents=True)
+        load(unfinished, made_city(size) / "places.nt")
+        unfinished.rename(folder)
+    return folder
 
 
-def _publishing(server: Server, folder: Path, size: int) -> Iterator[list[object]]:
-    server.clear()
-    # Other people's links, a few of which we publish too.
-    theirs = made_triples(range(0, 3 * size, 97)) | made_triples(range(0, size, 101), PREFIXES["rdfs"] + "seeAlso")
-    server.load(as_turtle(theirs), GRAPH)
-    first, second = range(size), range(size // 2, size + size // 2)
-
-    def step(title: str, action, *held: range) -> list[object]:
-        started = time.perf_counter()
-        action()
-        seconds = time.perf_counter() - started
-        right = server.triples(GRAPH) == theirs | made_triples(itertools.chain(*held))
-        return [title, f"{seconds:.1f}", _said(right and (bool(held) or not server.triples(companion_of(GRAPH))))]
-
-    def publish(numbers: range, name: str = "default"):
-        return lambda: kgstem.publish(made_links(numbers), server.url, graph=GRAPH, name=name)
-
-    def unpublish(name: str = "default"):
-        return lambda: kgstem.unpublish(server.url, graph=GRAPH, name=name)
-
-    yield step("First publish", publish(first), first)
-    yield step("The same links again", publish(first), first)
-    yield step("A second set that shares half of them", publish(second, "second"), first, second)
-    yield step("Unpublish the first set", unpublish(), second)
-
-    # Each cut run takes up where the last one died, so the cuts fall all through one publish.
-    write_links(made_links(first), folder / "links.csv")
-    # The replacement writes six triples for each link that comes or goes.
-    share = 6 * size // (CUTS + CUTS // 2)
-    title = f"Replace half the links, cut {CUTS} times, then run to the end"
-
-    def cut_and_finish() -> None:
-        for cut in range(CUTS):
-            _cut_publish(server, folder / "links.csv", share, kill=cut % 2 == 0)
-            assert server.triples(GRAPH) >= theirs
-        publish(first, "second")()
-
-    yield step(title, cut_and_finish, first)
-    yield step("Unpublish", unpublish("second"))
+def load_oxigraph(folder: Path, file: Path) -> None:
+    for words in (["load", "--file", file], ["optimize"]):
+        subprocess.run([find_program("oxigraph"), *words, "--location", folder / "data"], check=True)
 
 
-def _cut_publish(server: Server, file: Path, after: int, kill: bool) -> None:
-    """Once this many triples are written, kill the client, or lose that reply and every later request."""
-    written = 0
-
-    def fault(request: Request) -> Reply | None:
-        nonlocal written
-        if written >= after:
-            return None
-        reply = request.forward()
-        written += request.update.count(" .\n") if reply.status < 300 else 0
-        if written >= after and kill:
-            client.kill()
-        return None if written >= after else reply
-
-    with Proxy(server.url, fault) as proxy:
-        arguments = ["publish", str(file), "--to", proxy.url, "--graph", GRAPH, "--name", "second"]
-        client = subprocess.Popen([sys.executable, "-m", "kgstem", *arguments], stderr=subprocess.PIPE)
-        _, complaint = client.communicate()
-    assert client.returncode != 0 and written >= after, complaint
+def load_virtuoso(folder: Path, file: Path) -> None:
+    shutil.copy(file, folder)
+    with running_virtuoso("virtuoso-t", folder, ROW_CAP) as server:
+        server.sql("log_enable(2)", f"DB.DBA.TTLP_MT(file_open('{file.name}'), '', 'urn:city')", "checkpoint")
+    (folder / file.name).unlink()
 
 
-def _said(right: bool) -> str:
-    return "yes" if right else "NO"
+def some_venues(size: int, path: Path) -> str:
+    """Writes the venues nearest to the city's first, and gives their box."""
+    places = pl.read_parquet(made_city(size) / "places.parquet").drop_nulls(["lat", "lon"])
+    away = pl.max_horizontal((pl.col(axis) - pl.col(axis).first()).abs() for axis in ("lat", "lon"))
+    near = places.sort(away).head(VENUES).with_columns(pl.first() + "-copy")
+    near.write_csv(path)
+    return ",".join(str(edge(near[axis])) for edge in (min, max) for axis in ("lon", "lat"))
+
+
+def rows(size: int, earlier: str | None, scratch: Path) -> Iterator[list[object]]:
+    output = scratch / "links.csv"
+
+    def run(program: list, *words: object) -> Timing:
+        output.unlink(missing_ok=True)
+        return timed([*program, *words, "-m", "place", "-o", output], output)
+
+    def row(name: str, timing: Timing, other: Timing | None = None, same: Timing | None = None) -> list[object]:
+        ratio = f"{timing.seconds / other.seconds:.2f}" if other else ""
+        agrees = "" if same is None else "yes" if timing.links.equals(same.links) else "NO"
+        return [name, f"{timing.seconds:.1f}", ratio, f"{timing.cpu_seconds:.1f}", f"{timing.gigabytes:.2f}", agrees]
+
+    city, oxigraph = made_city(size) / "places.nt", loaded("oxigraph", size, load_oxigraph)
+    virtuoso = loaded("virtuoso", size, load_virtuoso)
+    yield row("N-Triples file", file := run(KGSTEM, "dedupe", city))
+    with running_oxigraph(find_program("oxigraph"), oxigraph) as server:
+        query = "query=CONSTRUCT WHERE { ?s ?p ?o }"
+        dump = timed(["curl", "-sSf", "-H", "Accept: application/n-triples", "--data-urlencode", query, server.url])
+        yield row("Bare dump of Oxigraph", dump)
+        yield row("Oxigraph, against the dump", served := run(KGSTEM, "dedupe", server.url), dump, file)
+        narrow = "link", scratch / "venues.csv", server.url, "--bbox=" + some_venues(size, scratch / "venues.csv")
+        if before := earlier and run([earlier], *narrow):
+            yield row(f"{VENUES} venues with --bbox, earlier release", before)
+        yield row(f"{VENUES} venues with --bbox", run(KGSTEM, *narrow), before)
+    yield row("Embedded store, against the server", run(KGSTEM, "dedupe", oxigraph / "data"), served, file)
+    with running_virtuoso("virtuoso-t", virtuoso, ROW_CAP) as server:
+        now = run(KGSTEM, "dedupe", server.url)
+        if before := earlier and run([earlier], "dedupe", server.url):
+            yield row(f"Virtuoso, {ROW_CAP:,} rows a reply, earlier release", before)
+        yield row(f"Virtuoso, {ROW_CAP:,} rows a reply", now, before, file)
+
+
+def main(size: int = 336_900, earlier: str | None = None) -> None:
+    header = ["Source", "Seconds", "Ratio", "Client's CPU seconds", "Client's GB", "The file's links"]
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table(f"{size:,} places from stores", header, rows(int(size), earlier, Path(scratch)))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:2]), *sys.argv[2:])

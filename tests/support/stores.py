@@ -221,10 +221,13 @@ def running_jena(java, folder):
 def running_virtuoso(program, folder, max_rows=1000):
     """Anyone may read. `LOGIN` may write."""
     ports = {"sql_port": free_port(), "http_port": free_port()}
+    is_new = not (folder / "v.db").exists()
+    (folder / "v.lck").unlink(missing_ok=True)  # The last server here was killed.
     (folder / "virtuoso.ini").write_text(VIRTUOSO_INI.format(max_rows=max_rows, **ports))
     with _running([program, "+foreground", "+configfile", "virtuoso.ini"], folder, b"Server online"):
         server = Virtuoso(folder, **ports)
         user, password = LOGIN.values()
-        server.sql(f"DB.DBA.USER_CREATE('{user}', '{password}')", f'GRANT SPARQL_UPDATE TO "{user}"')
-        server.own_graphs = server.graphs()
+        if is_new:
+            server.sql(f"DB.DBA.USER_CREATE('{user}', '{password}')", f'GRANT SPARQL_UPDATE TO "{user}"')
+            server.own_graphs = server.graphs()
         yield server

@@ -47,9 +47,5 @@ def no_entities(name: str, side: Side, counts: dict[str, int]) -> NoEntities:
     return NoEntities("\n".join([heading, *lines]))
 
 
-def only_blank_nodes(name: str, count: int) -> NoEntities:
-    return NoEntities(f"All {count:,} entities in {name} are blank nodes. Read a dump of it.")
-
-
 def _named(iri: str, names: tuple[str, ...]) -> bool:
     return local_name(iri).casefold() in map(str.casefold, names)

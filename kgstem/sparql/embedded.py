@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -34,6 +35,7 @@ class EmbeddedStore(Store):
         self._store: pyoxigraph.Store | None = None
         self._writing = False
         self._lock = ExitStack()
+        self._opening = threading.Lock()
         self._files_read: set[tuple[str, int]] | None = None
         if not is_store_folder(folder):
             self._check_new(create)
@@ -93,10 +95,11 @@ class EmbeddedStore(Store):
     @contextmanager
     def _opened(self) -> Iterator[pyoxigraph.Store]:
         with self._failures():
-            if self._store is None and is_store_folder(self._folder):
-                self._lock.enter_context(_locked(self._folder, exclusive=False))
-                self._files_read = self._files()
-                self._store = pyoxigraph.Store.read_only(self.name)
+            with self._opening:
+                if self._store is None and is_store_folder(self._folder):
+                    self._lock.enter_context(_locked(self._folder, exclusive=False))
+                    self._files_read = self._files()
+                    self._store = pyoxigraph.Store.read_only(self.name)
             yield pyoxigraph.Store() if self._store is None else self._store
 
     @contextmanager

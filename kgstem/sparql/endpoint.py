@@ -1,6 +1,7 @@
 """A store behind a SPARQL endpoint."""
 
 import re
+import threading
 from functools import cached_property
 
 import polars as pl
@@ -8,8 +9,8 @@ import polars as pl
 from kgstem.errors import KgstemError
 from kgstem.sparql import results
 from kgstem.sparql.credentials import job, login_for
-from kgstem.sparql.store import Store, TooMuch
-from kgstem.sparql.urls import checked_url, safe_url, update_urls
+from kgstem.sparql.store import LOCAL_CONNECTIONS, Store, TooMuch
+from kgstem.sparql.urls import checked_url, is_local, safe_url, update_urls
 
 JSON = "application/sparql-results+json"
 UPDATE_TRIPLES = 1_000
@@ -31,6 +32,8 @@ class Endpoint(Store):
             self._login, self._update_login = login_for(self._url), login_for(self._update_urls[0])
         self._update_url: str | None = None
         self._csv_works = True
+        self.is_local = is_local(self._url)
+        self._connections = threading.Semaphore(LOCAL_CONNECTIONS if self.is_local else 1)
         self.update_triples = UPDATE_TRIPLES
 
     def select(self, query: str, bulk: bool = False, divisible: bool = False) -> pl.DataFrame:
@@ -42,7 +45,8 @@ class Endpoint(Store):
         from kgstem.sparql.transport import send
 
         accept = f"text/csv, {JSON};q=0.5" if bulk and self._csv_works else JSON
-        reply = send(self._url, self._escaped(query), accept, self._login, divisible=divisible)
+        with self._connections:
+            reply = send(self._url, self._escaped(query), accept, self._login, divisible=divisible)
         if reply.status == 206 or "X-SQL-State" in reply.headers:
             raise TooMuch(f"{self.name} ran out of time and sent a partial answer.")
         kind = reply.headers.get_content_type()

@@ -1,6 +1,7 @@
 """Complete results from servers that cap, cut and time out: every result is checked against a count."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -10,6 +11,7 @@ from kgstem.rdf.terms import iri
 from kgstem.sparql.store import Store, TooMuch
 
 PAGE_ROWS = 250_000
+LOCAL_PAGE_ROWS = 4_000_000
 SORTED_PAGE_ROWS = 5_000
 BULK_ROWS = 200
 ALL_ROWS = 2_000_000_000
@@ -17,6 +19,13 @@ BATCH_IRIS = 1_000
 EMBEDDED_BATCH_IRIS = 20_000
 MAX_FAILURES = 6
 """In a row, each time with a request a quarter the size."""
+BUCKETS_PER_PAGE = 16
+IS_LITERAL = "isLiteral(?o)"
+_TRUTHS = ["1", "0", "true", "false"]
+
+
+class TooManyPages(KgstemError):
+    """A result can be had only by offsets, whose cost grows with the square of their number."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +44,9 @@ class Select:
         return f"SELECT {'DISTINCT ' * self.distinct}{' '.join([*parts, *more])} {{ {self.pattern} }}"
 
 
-def count(store: Store, select: Select, divisible: bool = False) -> int:
+def count(store: Store, select: Select, divisible: bool = False, at_most: int = ALL_ROWS) -> int:
     # Without a LIMIT, Virtuoso may plan the count twenty times slower than the query itself.
-    pattern = select.text() if select.distinct else f"SELECT * {{ {select.pattern} }} LIMIT {ALL_ROWS}"
+    pattern = select.text() if select.distinct else f"SELECT * {{ {select.pattern} }} LIMIT {at_most}"
     reply = store.select(f"SELECT (COUNT(*) AS ?rows) {{ {pattern} }}", divisible=divisible)
     numbers = reply.get_column("rows", default=pl.Series([""]))
     if len(numbers) != 1 or not (numbers[0] or "").isdecimal():
@@ -45,16 +54,19 @@ def count(store: Store, select: Select, divisible: bool = False) -> int:
     return int(numbers[0])
 
 
-def select_all(store: Store, select: Select) -> pl.DataFrame:
+def select_all(store: Store, select: Select, expected: int | None = None, max_offsets: int = ALL_ROWS) -> pl.DataFrame:
     """Every row. The column `page` tells replies apart, since a blank node's label may hold in one reply only."""
     if not store.remote:
         return _fetch(store, select).with_columns(page=0)
-    expected = count(store, select)
-    if expected <= (store.row_cap or PAGE_ROWS):
-        try:
+    expected = count(store, select) if expected is None else expected
+    if expected <= _page_rows(store):
+        with suppress(TooMuch):
             return _in_one_reply(store, select, expected)
-        except TooMuch:
-            pass
+    if store.row_cap and select.columns.get("s") == "?s" and store.is_virtuoso:
+        with suppress(TooMuch):
+            return _in_ranges(store, select, expected)
+    if expected > max_offsets * _page_rows(store):
+        raise TooManyPages(f"{store.name} sends only {_page_rows(store):,} of {expected:,} rows at a time.")
     return _in_pages(store, select)
 
 
@@ -92,14 +104,20 @@ def select_batches(
             size = min(largest, 2 * size, _fitting(store, len(batch), expected))
 
 
+def _page_rows(store: Store) -> int:
+    return store.row_cap or (LOCAL_PAGE_ROWS if store.is_local else PAGE_ROWS)
+
+
 def _fitting(store: Store, iris: int, rows: int) -> int:
     return max(1, int(0.9 * iris * (store.row_cap or PAGE_ROWS) / max(rows, 1)))
 
 
 def _fetch(store: Store, select: Select, modifiers: str = "", bulk: bool = False) -> pl.DataFrame:
-    # CSV that is cut still parses, so each row ends in a mark.
-    rows = store.select(select.text("(1 AS ?whole)") + modifiers, bulk, divisible=True)
-    if not {*select.columns, "whole"} <= set(rows.columns) or not rows["whole"].eq_missing("1").all():
+    # CSV that is cut still parses, so each row ends in a mark, or in a truth that serves as one.
+    last, expression = list(select.columns.items())[-1]
+    mark, text = (last, select.text()) if expression == IS_LITERAL else ("whole", select.text("(1 AS ?whole)"))
+    rows = store.select(text + modifiers, bulk, divisible=True)
+    if not {*select.columns, mark} <= set(rows.columns) or not rows[mark].is_in(_TRUTHS).fill_null(False).all():
         raise TooMuch(f"{store.name} sent results that are cut short or broken.")
     return rows.select(*select.columns)
 
@@ -115,9 +133,35 @@ def _in_one_reply(store: Store, select: Select, expected: int) -> pl.DataFrame:
     return rows.with_columns(page=0)
 
 
+def _in_ranges(store: Store, select: Select, expected: int) -> pl.DataFrame:
+    """Virtuoso numbers its nodes. Counts by the number of ?s show which ranges of them fill a reply."""
+    width = max(1, _page_rows(store) // BUCKETS_PER_PAGE)
+    counted = "COUNT(DISTINCT ?s)" if select.distinct else "COUNT(*)"
+    bucket = f"BIND(<LONG::bif:iri_id_num>(?s) / {width} AS ?bucket)"
+    grouped = f"SELECT ?bucket ({counted} AS ?size) {{ {select.pattern} {bucket} }} GROUP BY ?bucket"
+    buckets = select_all(store, Select.of("?bucket ?size", grouped, distinct=False))
+    ranges: list[tuple[int, int, int]] = []
+    for number, size in sorted(
+        buckets.select(pl.col("bucket", "size").cast(pl.Int64, strict=False)).drop_nulls().rows()
+    ):
+        fits = ranges and ranges[-1][2] + size <= _page_rows(store)
+        first, _, earlier = ranges.pop() if fits else (number, number, 0)
+        ranges.append((first, number + 1, earlier + size))
+    if sum(size for _, _, size in ranges) != expected:
+        raise TooMuch(f"{store.name} counted other rows by range than in all.")
+
+    def page(part: tuple[int, int, int]) -> pl.DataFrame:
+        low, high = (f"<LONG::bif:iri_id_from_num>({end * width})" for end in part[:2])
+        within = f"FILTER(<LONG::bif:gte>(?s, {low}) && <LONG::bif:lt>(?s, {high}))"
+        some = replace(select, pattern=f"{select.pattern} {within}")
+        return _in_one_reply(store, some, part[2]) if part[2] <= _page_rows(store) else _in_pages(store, some)
+
+    return pl.concat(rows.with_columns(page=number) for number, rows in enumerate(store.each(page, ranges)))
+
+
 def _in_pages(store: Store, whole: Select) -> pl.DataFrame:
     """Unsorted pages are cheap, and right if the count agrees. If not, the server has to sort."""
-    ways = (_unsorted_page, PAGE_ROWS, whole), (_sorted_page, SORTED_PAGE_ROWS, replace(whole, distinct=True))
+    ways = (_unsorted_page, _page_rows(store), whole), (_sorted_page, SORTED_PAGE_ROWS, replace(whole, distinct=True))
     for page_after, size, select in ways:
         cause = ""
         expected = count(store, select)

@@ -23,7 +23,7 @@ from kgstem.sparql.urls import host_of, safe_url
 
 HOW_TO_GIVE_CONTACT = "Set KGSTEM_CONTACT to your e-mail address or web page, which then goes in the User-Agent."
 TIMEOUT_SECONDS = 180
-MAX_REPLY_BYTES = 256 * 2**20
+MAX_REPLY_BYTES = 2**30
 MAX_WAIT_SECONDS = 300
 """For one request, over all the times that a server asks us to come back later."""
 ATTEMPTS = 6
@@ -70,9 +70,7 @@ class _Client(SPARQLWrapper):
             compressed = response.headers.get("Content-Encoding") == "gzip"
             body = (gzip.GzipFile(fileobj=response) if compressed else response).read(MAX_REPLY_BYTES + 1)
             if len(body) > MAX_REPLY_BYTES:
-                raise KgstemError(
-                    f"{safe_url(self.endpoint)} sent a reply over the limit of {MAX_REPLY_BYTES >> 20} MiB."
-                )
+                raise TooMuch(f"{safe_url(self.endpoint)} sent a reply over the limit of {MAX_REPLY_BYTES >> 20} MiB.")
             if response.length:
                 raise http.client.IncompleteRead(b"", response.length)
             return Reply(response.status, response.headers, body)

@@ -1,5 +1,6 @@
 """Endpoint URLs: checking them, printing them, and guessing where updates go."""
 
+import ipaddress
 import re
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -52,6 +53,15 @@ def host_of(url: str) -> str:
     """The host's name, with its port unless that is the scheme's own."""
     parts = urlsplit(url)
     return parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+
+
+def is_local(url: str) -> bool:
+    """By its spelling alone: a private address, or a name without a public domain."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_private
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".internal"))
 
 
 def update_urls(query_url: str) -> list[str]:

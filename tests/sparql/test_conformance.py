@@ -1,5 +1,6 @@
 """A file, the embedded store, Oxigraph, Virtuoso, rdflib-endpoint and Jena give the same Records."""
 
+import functools
 import itertools
 import json
 from dataclasses import fields
@@ -15,8 +16,8 @@ from kgstem.mapping import load_mapping
 from kgstem.sources.stores import neighbours as store_neighbours
 from kgstem.sources.stores import ontology as store_ontology
 from kgstem.sources.stores import reading as store_source
-from kgstem.sparql import open_store
-from kgstem.vocabulary import PREFIXES, SAME_AS, TYPE
+from kgstem.sparql import open_store, paging
+from kgstem.vocabulary import MINTED, PREFIXES, SAME_AS, TYPE
 from tests.support.links import entity
 
 EX = "http://example.org/"
@@ -34,7 +35,6 @@ CITY = """
   ex:bar a s:Restaurant ; s:name "Bar" ; s:geo [ s:latitude "43,70" ; s:longitude "7,27" ] ;
     s:url <http://bar.example/> ;
     s:address [ s:streetAddress "2 rue B" ; s:postalCode "06000" ; s:addressLocality "Nîmes" ] ; ex:in ex:côte .
-  [] a dul:Place ; rdfs:label "Nameless" .
   ex:oldtown ex:in ex:nice ; rdfs:label "Old town" . ex:nice ex:in ex:côte . ex:côte ex:in ex:nice .
 }
 <urn:g10> {
@@ -52,6 +52,13 @@ CITY = """
   ex:Kiosk rdfs:subClassOf ex:Shop . ex:Shop rdfs:subClassOf dul:Place . ex:title rdfs:subPropertyOf rdfs:label .
   ex:code a owl:InverseFunctionalProperty . wd:Q2 wdt:P279 wd:Q1 . wd:Q1 wdt:P279 wd:Q0 .
   [] a owl:AllDisjointClasses ; owl:members (ex:Shop schema:Restaurant) .
+}
+"""
+NAMELESS = """
+<urn:g1> {
+  [] a dul:Place ; rdfs:label "Nameless" ; ex:unmapped [ ex:height 1.50 ] ; geo:lat 43.5e0 ; geo:long 7.5e0 .
+  [] a dul:Place ; rdfs:label "Nameless" ; ex:unmapped [ ex:height 2 ] .
+  ex:gig schema:location "Old Mill, 4 rue D", [ schema:name "Untyped hall" ] .
 }
 """
 PLACES = {"café", "bar", "kiosk", "fiji", "ship", "stall"}
@@ -91,19 +98,19 @@ CASES = {
 }
 
 
+VARYING = ("counts", "other_classes")
+"""These tell how much was read, which depends on the plan."""
 LOOSER = {
     # A file also gives the links of entities outside the box.
     "box": ("same_as", "different_from"),
     "box over 180": ("same_as", "different_from"),
-    # The server counts blank-node entities, and cannot test this condition.
-    "where repeated text": ("skipped",),
 }
 
 
 @pytest.fixture(scope="module")
-def city(tmp_path_factory):
+def city(request, tmp_path_factory):
     file = tmp_path_factory.mktemp("city") / "city.trig"
-    file.write_text(HEAD + CITY, "utf-8")
+    file.write_text(HEAD + CITY + getattr(request, "param", NAMELESS), "utf-8")
     return file
 
 
@@ -136,24 +143,48 @@ def contents(records):
             return {name: plain(inner) for name, inner in part.items()}
         return part.to_list() if isinstance(part, pl.Series) else part
 
-    return {field.name: plain(getattr(records, field.name)) for field in fields(records)}
+    return {field.name: plain(getattr(records, field.name)) for field in fields(records) if field.name not in VARYING}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def from_file(city):
-    return {name: contents(read(city, given, options)) for name, (given, options, _) in CASES.items()}
+    return functools.partial(read_file, city)
 
 
-def test_stores_give_the_records_that_the_file_gives(stored, from_file, request):
-    for name, (given, options, ids) in CASES.items():
-        if request.node.callspec.id == "rdflib" and name not in ("event", "cycle of blank nodes", "description"):
-            continue  # It takes seconds to parse the queries of a large mapping.
-        expected, found = dict(from_file[name]), contents(read(stored, given, options))
-        assert ids is None or set(expected["ids"]) == {EX + name for name in ids}, name
+@functools.cache
+def read_file(file, name):
+    return contents(read(file, *CASES[name][:2]))
+
+
+def check_cases(stored, from_file, names):
+    for name in names:
+        given, options, ids = CASES[name]
+        expected, found = dict(from_file(name)), contents(read(stored, given, options))
+        named = {iri for iri in expected["ids"] if not iri.startswith(MINTED)}
+        assert ids is None or named == {EX + name for name in ids}, name
         assert any(expected["values"].values()), name
         for part in LOOSER.get(name, ()):
             del expected[part], found[part]
         assert found == expected, name
+
+
+def cases_for(request, all_on):
+    """Every case on some engines, and on the others the few that blank nodes and graphs may upset."""
+    engine = request.node.callspec.params["stored"]
+    few = ["cycle of blank nodes", "description"] + ["one graph", "box", "ancient year"] * (engine != "rdflib")
+    return list(CASES) if engine in all_on else few
+
+
+def test_scans_give_the_records_that_the_file_gives(stored, from_file, request, monkeypatch):
+    monkeypatch.setattr(paging, "BULK_ROWS", 0)
+    monkeypatch.setattr(store_source, "SCANNED_PER_ENTITY", 1000)
+    check_cases(stored, from_file, cases_for(request, ["embedded"]))
+
+
+@pytest.mark.parametrize("city", [""], indirect=True)
+def test_look_ups_give_the_records_that_the_file_gives(stored, from_file, request, monkeypatch):
+    monkeypatch.setattr(store_source, "SCANNED_PER_ENTITY", 0)
+    check_cases(stored, from_file, cases_for(request, ["embedded", "virtuoso"]))
 
 
 def test_values_behind_blank_nodes_are_kept(engine, tmp_path):
@@ -165,7 +196,9 @@ def test_values_behind_blank_nodes_are_kept(engine, tmp_path):
     assert sorted(values.rows()) == [(0, "1 High St"), (1, "9 Harbour Rd")]
 
 
+@pytest.mark.parametrize("city", [""], indirect=True)
 def test_a_large_store_is_walked_instead_of_read_whole(server, city, monkeypatch):
+    monkeypatch.setattr(store_source, "SCANNED_PER_ENTITY", 0)
     server.load(city)
     server.load("<urn:needle> <urn:p> 'unrelated' .", "urn:g1")
     monkeypatch.setattr(store_neighbours, "WHOLE_READ_TRIPLES", 5)
@@ -193,7 +226,6 @@ def test_stores_give_the_triples_that_the_file_gives(stored, city):
     "options, message",
     [
         ({"classes": "urn:Nothing"}, r"dul:Place \(5\)"),
-        ({"classes": "owl:AllDisjointClasses"}, "blank nodes"),
         ({"from_graphs": "urn:nothing"}, "Its graphs: urn:g1, urn:g10, urn:é/other[.]"),
         ({"bbox": "1,1,2,2"}, "no entity with coordinates in the bbox"),
     ],
@@ -222,7 +254,7 @@ def test_links_that_we_published_are_not_read_back(server, city, from_file, pred
     triples = len(sources.read_triples(server.url))
     for graph in ("urn:g1", "urn:links"):
         kgstem.publish(Links(pairs[: 2 if graph == "urn:g1" else 1], predicate), server.url, graph=graph)
-    assert contents(read(server.url, "place")) == from_file["place"]
+    assert contents(read(server.url, "place")) == from_file("place")
     assert len(sources.read_triples(server.url)) == triples
 
 
@@ -262,7 +294,7 @@ def test_a_store_that_changes_during_the_read_is_an_error(oxigraph, proxy):
     numbers = itertools.count(10)
 
     def keep_loading(request):
-        if "?branch" in request.query:
+        if "isLiteral" in request.query:
             oxigraph.load(HEAD + f"<{entity(next(numbers))}> a dul:Place .")
         return request.forward()
 

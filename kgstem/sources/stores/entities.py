@@ -1,13 +1,15 @@
 """Finding a side's entities on the server. The filters here may let too many through; extraction is exact."""
 
+import functools
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
 
 from kgstem.mapping import Side
-from kgstem.mapping.paths import Inverse, PropertyPath, any_of, chain_of, steps_of
+from kgstem.mapping.paths import Inverse, Predicate, PropertyPath, any_of, chain_of, steps_of
 from kgstem.rdf.terms import iri
+from kgstem.sources import implied
 from kgstem.sources.collection import field_paths
 from kgstem.sources.points import point_paths
 from kgstem.sources.stores.box import coordinates_filter, point_filter
@@ -30,30 +32,54 @@ class EntityFinder:
     def __init__(self, graphs: Graphs, side: Side, used: Collection[str]) -> None:
         self.graphs, self.side, self.used = graphs, side, used
         self._names = (f"?v{number}" for number in itertools.count())
-        self._found: dict[str, pl.Series] = {}
+        self._counted: dict[str, int] = {}
+        self._clues = implied.predicates(side.classes).intersection(used)
         self._typed = list(self._type_patterns())
 
-    def find(self) -> tuple[pl.Series, int]:
-        """The IRIs, and how many entities are blank nodes."""
-        conditions = " ".join(self._where(path, accepted) for path, accepted in self.side.where)
-        store, chosen = self.graphs.store, [f"{typed} {conditions}" for typed in self._typed]
-        patterns = [f"{pattern} {inside}" for pattern in chosen for inside in self._in_box()]
-        self._found = {pattern: select_iris(store, pattern) for pattern in patterns}
-        iris = pl.concat([pl.Series("s", dtype=pl.String), *self._found.values()])
+    def find(self) -> pl.Series:
+        """The IRIs."""
+        store, patterns = self.graphs.store, self._boxed([f"{typed} {self._conditions}" for typed in self._typed])
+        found = list(store.each(lambda pattern: select_iris(store, pattern), patterns))
+        self._counted = {
+            f"{pattern} FILTER(isIRI(?s))": len(iris) for pattern, iris in zip(patterns, found, strict=True)
+        }
+        iris = pl.concat([pl.Series("s", dtype=pl.String), *found])
+        return iris.filter(~iris.str.starts_with(COMPANION)).unique().sort()
+
+    def count(self) -> int:
+        """About how many there are, before `where` and the box narrow them."""
+        self._counted = dict(zip(self._typed, self._counts(self._typed), strict=True))
+        return sum(self._counted.values())
+
+    def count_nameless(self) -> int:
+        """Blank nodes, and venues that are only text."""
+        store, patterns = self.graphs.store, self._typed
         if not self.side.classes and (paths := field_paths(self.side)):
             # A blank node counts only with the first field, since an address node is not an entity.
-            chosen = [f"{typed} {conditions}" for typed in self._starting(paths[0])]
-        blank = sum(count(store, Select.of("?s", f"{pattern} FILTER(isBlank(?s))")) for pattern in chosen)
-        return iris.filter(~iris.str.starts_with(COMPANION)).unique().sort(), blank
+            patterns = list(self._starting(paths[0]))
+        venues = [((name, True),) for name in implied.LOCATIONS if name in self._clues]
+        patterns = [*patterns, *[self._along(venues, "?event", selected=True)] * bool(venues)]
+        nameless = [f"{pattern} {self._conditions} FILTER(!isIRI(?s))" for pattern in patterns]
+        return sum(self._counts(self._boxed(list(itertools.compress(nameless, store.each(store.exists, nameless))))))
 
     def changed(self) -> bool:
-        """Whether the store now has more or fewer than were found."""
-        counts = (count(self.graphs.store, Select.of("?s", f"{pattern} FILTER(isIRI(?s))")) for pattern in self._found)
-        return list(counts) != list(map(len, self._found.values()))
+        """Whether the store now has more or fewer than were last found or counted."""
+        return self._counts(list(self._counted)) != list(self._counted.values())
 
     def exist(self) -> bool:
-        """Whether any has an IRI, before `where` and the box narrow them."""
-        return any(self.graphs.store.exists(f"{pattern} FILTER(isIRI(?s))") for pattern in self._typed)
+        """Whether there is any, before `where` and the box narrow them."""
+        return any(map(self.graphs.store.exists, self._typed))
+
+    def _counts(self, patterns: list[str]) -> list[int]:
+        store = self.graphs.store
+        return list(store.each(lambda pattern: count(store, Select.of("?s", pattern)), patterns))
+
+    def _boxed(self, patterns: list[str]) -> list[str]:
+        return [f"{pattern} {inside}" for pattern in patterns for inside in self._in_box()]
+
+    @functools.cached_property
+    def _conditions(self) -> str:
+        return " ".join(self._where(path, accepted) for path, accepted in self.side.where)
 
     def _type_patterns(self) -> Iterator[str]:
         if not self.side.classes:
@@ -67,6 +93,8 @@ class EntityFinder:
                     yield f"{values('?class', some)} {self._along(named, '?class', selected=True)}"
                 if () in ways:
                     yield values("?s", some)
+        for mark in sorted(implied.marks(self.side.classes) & self._clues):
+            yield from self._starting(Predicate(mark))
 
     def _starting(self, whole: PropertyPath) -> Iterator[str]:
         """The nodes from which the path can take a first step."""

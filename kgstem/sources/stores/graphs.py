@@ -1,6 +1,7 @@
 """The graphs of a store that a job reads, and their triples as a frame."""
 
 import copy
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -23,6 +24,12 @@ _RANDOM_BLANK = r"^_:[0-9a-f]{24,}$"
 _ALSO_IN_DEFAULT = "{ SELECT * { GRAPH ?g { ?s ?p ?o } } LIMIT 1 } FILTER EXISTS { ?s ?p ?o }"
 """Many stores show their named graphs in the default graph too."""
 _XSD = PREFIXES["xsd"]
+_BLANK = "^(_:|nodeID://)"
+TOUCHES_BLANK = pl.col("subject").str.contains(_BLANK) | (pl.col("object").str.contains(_BLANK) & ~pl.col("literal"))
+
+
+class NotInOneReply(KgstemError):
+    """The server numbers its blank nodes afresh in each reply, and they do not fit one."""
 
 
 class Graphs:
@@ -46,6 +53,8 @@ class Graphs:
         }
         self._hidden = [*virtuoso.SYSTEM_GRAPHS * self.virtuoso, *store.hidden]
         self._link_sets = ledger.published_sets(store) if self.named else []
+        self._link_predicates = functools.cache(functools.partial(ledger.link_predicates, store))
+        self._published_links = functools.cache(functools.partial(ledger.published_links, store))
         self._replies = itertools.count()
         self._exact: list[str] = []
         self._prefixes: list[str] = []
@@ -75,6 +84,12 @@ class Graphs:
         named = f"GRAPH {graph} {{ {triple} }} {''.join(f'FILTER({test})' for test in tests)}"
         return union([*self._in_default(triple, graph), *[named] * self.named])
 
+    def scanned(self, triple: str) -> str:
+        """For reading every match: in at least the selected graphs, by whichever pattern a store runs fastest."""
+        if self._exact and not self._prefixes:
+            return union(f"GRAPH {iri(name)} {{ {triple} }} BIND({iri(name)} AS ?g)" for name in self._exact)
+        return self.selected(triple) if self._prefixes else self.anywhere(triple)
+
     def _in_default(self, triple: str, graph: str) -> list[str]:
         only = f" FILTER NOT EXISTS {{ GRAPH {graph}_other {{ {triple} }} }}" * self._united
         return [triple + only] * self.unnamed
@@ -93,33 +108,44 @@ class Graphs:
 
     def as_triples(self, rows: pl.DataFrame, *more: str) -> pl.DataFrame:
         """From the complete result of one query. Its blank nodes are never taken for another's."""
-        literal = pl.col("language").is_not_null() | pl.col("datatype").is_not_null()
-        subject, node = pl.col("s"), pl.when(~literal).then("text").otherwise(None)
-        if self.store.remote:
-            local = _has_local_label(subject) | _has_local_label(node)
-            if rows["page"].n_unique() > 1 and rows.select(local.any()).item():
-                raise KgstemError(
+        triples = self.unscoped(rows, "page", *more)
+        if self.has_local_labels(triples):
+            if rows["page"].n_unique() > 1:
+                raise NotInOneReply(
                     f"{self.store.name} caps its replies below the {len(rows):,} rows that must come in one "
                     "to tell its blank nodes apart. Raise the server's row limit, or read a dump."
                 )
-            mark = f"_:r{next(self._replies)}-"
-            subject, node = (
-                pl.when(_has_local_label(term)).then(mark + term).otherwise(term) for term in (subject, node)
+            mark, subject, value = f"_:r{next(self._replies)}-", pl.col("subject"), pl.col("object")
+            triples = triples.with_columns(
+                subject=pl.when(_has_local_label(subject)).then(mark + subject).otherwise(subject),
+                object=pl.when(_has_local_label(value), ~pl.col("literal")).then(mark + value).otherwise(value),
             )
-        value = pl.coalesce(node, "text", pl.lit(""))
-        value = virtuoso.as_loaded(value, pl.col("datatype")) if self.virtuoso else value
-        plain = pl.col("language").is_not_null() | (pl.col("datatype") == _XSD + "string")
-        datatype = pl.col("datatype").replace(virtuoso.GEOMETRY, PREFIXES["geosparql"] + "wktLiteral")
-        return rows.select(
+        return triples.drop("page")
+
+    def unscoped(self, rows: pl.DataFrame, *more: str) -> pl.DataFrame:
+        """TRIPLES with the server's own labels, from rows that have `columns`, or else `text` and `literal`."""
+        typed, nothing = "datatype" in rows, pl.lit(None, pl.String)
+        language, datatype = (pl.col("language"), pl.col("datatype")) if typed else (nothing, nothing)
+        literal = language.is_not_null() | datatype.is_not_null() if typed else pl.col("literal").is_in(["1", "true"])
+        value = pl.col("text").fill_null("")
+        plain = language.is_not_null() | (datatype == _XSD + "string")
+        triples = rows.select(
             *more,
-            subject=subject,
+            subject="s",
             predicate="p",
-            object=value,
-            language="language",
-            datatype=pl.when(~plain).then(datatype),
-            graph="g",
+            object=virtuoso.as_loaded(value, datatype) if self.virtuoso and typed else value,
+            language=language,
+            datatype=pl.when(~plain).then(datatype.replace(virtuoso.GEOMETRY, PREFIXES["geosparql"] + "wktLiteral")),
+            graph="g" if "g" in rows else nothing,
             literal=literal,
         ).select(*TRIPLES, *more)
+        return triples if self.virtuoso or not self.store.remote else _with_blank_marks(triples)
+
+    def has_local_labels(self, triples: pl.DataFrame) -> bool:
+        """Whether any blank node has a label that may mean another node in the next reply."""
+        blank = triples.filter(TOUCHES_BLANK) if self.store.remote else triples.clear()
+        local = _has_local_label(pl.col("subject")) | (_has_local_label(pl.col("object")) & ~pl.col("literal"))
+        return bool(len(blank) and blank.select(local.any()).item())
 
     def is_selected(self) -> pl.Expr:
         graph = pl.col("graph")
@@ -129,14 +155,18 @@ class Graphs:
         return ~graph.is_in(list(self._hidden)).fill_null(False)
 
     def facts(self, parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
-        """The distinct triples in the selected graphs, less what kgstem published."""
-        triples = pl.concat([TRIPLES.to_frame(), *parts]).filter(self.is_selected())
-        links = triples.select(*ledger.TRIPLE, "graph").clear()
+        return self.visible(pl.concat([TRIPLES.to_frame(), *parts])).unique()
+
+    def visible(self, triples: pl.DataFrame) -> pl.DataFrame:
+        """Those in the selected graphs, less what kgstem published."""
+        triples = triples.filter(self.is_selected())
+        links = [triples.select(*ledger.TRIPLE, "graph").clear()]
         for graph in {ledger.graph_and_name(link_set)[0] for link_set in self._link_sets}:
             there = triples.filter(~pl.col("literal"), pl.col("graph").fill_null(graph) == graph)["predicate"].unique()
-            if len(there) and ledger.link_predicates(self.store, graph) & set(there):
-                links = pl.concat([links, ledger.published_links(self.store, graph)])
-        return _with_blank_labels(ledger.without_links(triples, links).unique())
+            if len(there) and self._link_predicates(graph) & set(there):
+                links.append(self._published_links(graph))
+        triples = ledger.without_links(triples, pl.concat(links))
+        return _with_blank_labels(triples) if self.virtuoso else triples
 
     def addressable(self, iris: pl.Series) -> pl.Series:
         """Some stores hold IRIs that no query can name."""
@@ -176,9 +206,18 @@ def _with_blank_labels(triples: pl.DataFrame) -> pl.DataFrame:
     return triples.with_columns(spelled("subject"), pl.when("literal").then("object").otherwise(spelled("object")))
 
 
+def _with_blank_marks(triples: pl.DataFrame) -> pl.DataFrame:
+    """Jena's CSV has a blank node's label without its `_:`."""
+
+    def marked(column: str, is_node: pl.Expr) -> pl.Expr:
+        bare = is_node & pl.col(column).str.contains(r"^b\d+$")
+        return pl.when(bare).then("_:" + pl.col(column)).otherwise(column).alias(column)
+
+    return triples.with_columns(marked("subject", pl.lit(True)), marked("object", ~pl.col("literal")))
+
+
 def _has_local_label(node: pl.Expr) -> pl.Expr:
-    blank = node.str.starts_with("_:") | node.str.starts_with("nodeID://")
-    return blank & ~node.str.contains(f"{virtuoso.BLANK_NODE}|{_RANDOM_BLANK}")
+    return node.str.contains(_BLANK) & ~node.str.contains(f"{virtuoso.BLANK_NODE}|{_RANDOM_BLANK}")
 
 
 def _has_named_graphs(store: Store) -> bool:

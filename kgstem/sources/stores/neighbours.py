@@ -1,17 +1,16 @@
 """All the triples of the selected graphs, or only those near some entities."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from kgstem import progress
 from kgstem.mapping.paths import Chain, Inverse, Repeat
-from kgstem.rdf.terms import iri
 from kgstem.sources.description import MAX_FAN_OUT
 from kgstem.sources.stores.crawl import crawl
 from kgstem.sources.stores.graphs import Graphs
 from kgstem.sources.stores.paths import ANY
-from kgstem.sparql.paging import Select, select_all, select_batches
+from kgstem.sparql.paging import Select, select_batches
 from kgstem.sparql.terms import values
 from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS, TYPE
 
@@ -24,18 +23,6 @@ _ONWARD = Repeat(ANY, "*")
 
 def is_small(graphs: Graphs) -> bool:
     return not graphs.store.exists(f"SELECT ?s {{ {graphs.selected('?s ?p ?o')} }} OFFSET {WHOLE_READ_TRIPLES} LIMIT 1")
-
-
-def all_triples(graphs: Graphs, predicates: Collection[str] | None = None) -> Iterator[pl.DataFrame]:
-    if not graphs.virtuoso:
-        wanted = "" if predicates is None else values("?p", sorted(predicates))
-        yield graphs.read(f"{wanted} {graphs.selected('?s ?p ?o')}")
-        return
-    # Its replies are capped, and the further into a result a page lies, the slower it is.
-    if predicates is None:
-        predicates = select_all(graphs.store, Select.of("?p", graphs.selected("?s ?p ?o")))["p"].to_list()
-    for predicate in graphs.addressable(pl.Series(sorted(predicates), dtype=pl.String)):
-        yield graphs.read(f"{graphs.selected(f'?s {iri(predicate)} ?o')} BIND({iri(predicate)} AS ?p)")
 
 
 def triples_near(graphs: Graphs, entities: pl.Series, steps: int) -> Iterator[pl.DataFrame]:

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -10,47 +10,44 @@ import polars as pl
 from kgstem import progress
 from kgstem.errors import KgstemError
 from kgstem.mapping import Side
-from kgstem.mapping.paths import Predicate, PropertyPath, parse_path, walk
+from kgstem.mapping.paths import Predicate, PropertyPath, parse_path, predicates_of, walk
 from kgstem.options import ReadOptions
 from kgstem.rdf.terms import iri
-from kgstem.sources.classes import no_entities, only_blank_nodes, resolve_classes
+from kgstem.sources import implied
+from kgstem.sources.classes import no_entities, resolve_classes
 from kgstem.sources.collection import field_paths
-from kgstem.sources.extraction import records_from_triples
+from kgstem.sources.extraction import records_from_stream, records_from_triples
 from kgstem.sources.records import VALUES, Records
 from kgstem.sources.stores.crawl import crawl
 from kgstem.sources.stores.entities import EntityFinder
-from kgstem.sources.stores.graphs import Graphs
-from kgstem.sources.stores.neighbours import all_triples, is_small, triples_near
+from kgstem.sources.stores.graphs import Graphs, NotInOneReply
+from kgstem.sources.stores.neighbours import is_small, triples_near
 from kgstem.sources.stores.ontology import read_ontology
 from kgstem.sources.stores.paths import pruned
+from kgstem.sources.stores.scan import Scan, all_triples
 from kgstem.sparql import Store
-from kgstem.sparql.paging import select_iris
-from kgstem.vocabulary import TYPE
+from kgstem.sparql.paging import TooManyPages, select_iris
+from kgstem.vocabulary import MINTED, TYPE
 
+SCANNED_PER_ENTITY = 60
+"""Scanning this many triples takes about as long as looking up one entity."""
+SCANNED_FOR_NAMELESS = 20_000_000
 IDENTITY = parse_path("(owl:sameAs|^owl:sameAs)*/(owl:differentFrom|^owl:differentFrom)?")
 
 
 def read_store(store: Store, side: Side, options: ReadOptions) -> Records:
     with progress.stage(f"Reading {store.name}") as advance, store:
         job = _Job(Graphs(store, options, side.graphs), side)
-        ids, blank = job.find()
-        if ids.is_empty():
-            return Records(ids, dict.fromkeys(side.fields, VALUES.to_frame()))
-        parts = [crawl(job.graphs, ids, [pruned(path, job.used) for path in job.paths], advance=advance)]
-        if depths := [field.depth for field in side.fields.values() if field.kind == "description"]:
-            parts += all_triples(job.graphs) if is_small(job.graphs) else triples_near(job.graphs, ids, max(depths))
-        triples = pl.concat([job.graphs.facts(parts), job.axioms])
+        records = job.read(advance)
         job.check_unchanged()
-        records = records_from_triples(triples, replace(job.side, graphs=()), options, store.name, job.class_counts)
-    skipped = Counter(records.skipped | {"blank-node entities": blank}) + job.graphs.skipped
-    return replace(records, skipped=dict(skipped))
+    return replace(records, skipped=dict(Counter(records.skipped) + job.graphs.skipped))
 
 
 def read_store_triples(store: Store, options: ReadOptions, predicates: Collection[str] | None = None) -> pl.DataFrame:
     """The TRIPLES of the selected graphs, without what kgstem published."""
     with progress.stage(f"Reading {store.name}"), store:
         graphs = Graphs(store, options)
-        return graphs.facts(all_triples(graphs, predicates))
+        return all_triples(graphs, predicates)
 
 
 def class_counts(store: Store, options: ReadOptions) -> dict[str, int]:
@@ -66,7 +63,7 @@ def sample_triples(
     with progress.stage(f"Sampling {store.name}"), store:
         graphs = Graphs(store, options)
         if is_small(graphs):
-            return graphs.facts(all_triples(graphs))
+            return all_triples(graphs)
 
         def instances(name: str) -> pl.Series:
             typed = f"{graphs.selected(f'?s a {iri(name)}')} FILTER(isIRI(?s))"
@@ -89,6 +86,7 @@ class _Job:
         wide = ontology.widen(side)
         self.paths = [wide.type_path, *field_paths(wide), *(path for path, _ in wide.where), IDENTITY]
         self.paths += filter(None, [wide.publisher, *map(ontology.property_path, ontology.unique_properties)])
+        self.paths += map(Predicate, [TYPE, *sorted(implied.predicates([implied.PLACE]))])
         self.used = graphs.used(_predicates(self.paths))
         self.class_counts = functools.cache(lambda: self.entities.class_counts())
         self.entities = EntityFinder(graphs, wide, self.used)
@@ -97,13 +95,54 @@ class _Job:
             self.axioms, ontology = read_ontology(graphs, self.side.classes)
             self.entities = EntityFinder(graphs, ontology.widen(self.side), self.used)
 
-    def find(self) -> tuple[pl.Series, int]:
-        """No IRIs only if `where` or the box leaves none."""
-        ids, blank = self.entities.find()
-        if ids.is_empty() and not self.entities.exist():
-            name = self.graphs.store.name
-            raise only_blank_nodes(name, blank) if blank else no_entities(name, self.side, self.class_counts())
-        return ids, blank
+    def read(self, advance: Callable[[float], None]) -> Records:
+        """Scan if that is cheaper than looking the entities up, or if some have no IRI to look up."""
+        ids = self.entities.find() if self.side.where or self.side.bbox else None
+        wanted, nameless = self.entities.count() if ids is None else len(ids), self.entities.count_nameless()
+        if not wanted and not nameless:
+            if not self.entities.exist():
+                raise no_entities(self.graphs.store.name, self.side, self.class_counts())
+            return self._nothing()
+        budget = SCANNED_PER_ENTITY * wanted + SCANNED_FOR_NAMELESS * bool(nameless)
+        if scan := Scan.within(budget, self.graphs, None if self._depth or self._takes_any else self.used):
+            try:
+                return self._scanned(scan.batches(bool(nameless), advance))
+            except (NotInOneReply, TooManyPages):
+                if nameless:
+                    raise
+        if nameless:
+            self.graphs.skipped["entities without an IRI, in a store too large to scan"] = nameless
+        ids = self.entities.find() if ids is None else ids
+        return self._looked_up(ids, advance) if len(ids) else self._nothing()
+
+    @property
+    def _depth(self) -> int:
+        return max((field.depth for field in self.side.fields.values() if field.kind == "description"), default=0)
+
+    @property
+    def _takes_any(self) -> bool:
+        return any(predicates_of(path) is None for path in self.paths)
+
+    def _nothing(self) -> Records:
+        return Records(pl.Series("id", dtype=pl.String), dict.fromkeys(self.side.fields, VALUES.to_frame()))
+
+    def _scanned(self, batches: Iterable[pl.DataFrame]) -> Records:
+        # Extraction passes twice over a source whose axioms widen the mapping.
+        stream = [self.axioms, *batches] if len(self.axioms) else batches
+        side = replace(self.side, graphs=())
+        return records_from_stream(lambda _: stream, side, self.graphs.options, self.graphs.store.name)
+
+    def _looked_up(self, ids: pl.Series, advance: Callable[[float], None]) -> Records:
+        graphs = self.graphs
+        if self._depth and is_small(graphs):
+            found = all_triples(graphs)
+        else:
+            along = crawl(graphs, ids, [pruned(path, self.used) for path in self.paths], advance=advance)
+            found = graphs.facts([along, *(triples_near(graphs, ids, self._depth) if self._depth else ())])
+        triples, side = pl.concat([found, self.axioms]), replace(self.side, graphs=())
+        records = records_from_triples(triples, side, graphs.options, graphs.store.name, self.class_counts)
+        # Of an entity without an IRI, only a part may have come along.
+        return records.only((~records.ids.str.starts_with(MINTED) | records.ids.is_in(ids.implode())).arg_true())
 
     def check_unchanged(self) -> None:
         """Many requests are no snapshot."""

@@ -22,6 +22,13 @@ _DATES = [_XSD + name for name in ("gYear", "gYearMonth", "date", "dateTime")]
 _POINT = r"^POINT\((-?[\d.]+) (-?[\d.]+)\)$"
 
 
+def may_be_respelled(texts: pl.Series) -> bool:
+    """Whether `as_loaded` would change any of them, given the right datatype."""
+    numbers = texts.filter(texts.str.contains(r"^-?\d+\.\d{7}|^-?[\d.]+e")).cast(pl.Float64, strict=False)
+    widened = (numbers.cast(pl.Float32).cast(pl.Float64) - numbers).abs() < 1e-15 * numbers.abs()
+    return bool(widened.any() or texts.str.contains(r"^-\d{3}\b|^POINT\(.*\.\d{10}").any())
+
+
 def as_loaded(value: pl.Expr, datatype: pl.Expr) -> pl.Expr:
     """Virtuoso writes the year -0038 as -038, and a number that it keeps in 32 bits with digits that it never got."""
     x, y = (_shortest(value.str.extract(_POINT, group)) for group in (1, 2))

@@ -25,6 +25,7 @@ from kgstem.sources.stores.neighbours import is_small, triples_near
 from kgstem.sources.stores.ontology import read_ontology
 from kgstem.sources.stores.paths import pruned
 from kgstem.sources.stores.scan import Scan, all_triples
+from kgstem.sources.values import TAGGED_KINDS
 from kgstem.sparql import Store
 from kgstem.sparql.paging import TooManyPages, select_iris
 from kgstem.vocabulary import MINTED, TYPE
@@ -105,8 +106,9 @@ class _Job:
             return self._nothing()
         budget = SCANNED_PER_ENTITY * wanted + SCANNED_FOR_NAMELESS * bool(nameless)
         if scan := Scan.within(budget, self.graphs, None if self._depth or self._takes_any else self.used):
+            typed = any(field.kind in TAGGED_KINDS for field in self.side.fields.values())
             try:
-                return self._scanned(scan.batches(bool(nameless), advance))
+                return self._scanned(scan.batches(bool(nameless), advance, typed))
             except (NotInOneReply, TooManyPages):
                 if nameless:
                     raise

@@ -57,7 +57,7 @@ class Matcher(ABC):
     calibrated: ClassVar[bool] = False
     """Whether its scores are probabilities already, so that labels need not move them all."""
     splittable: bool = True
-    """False if `adapt` or `candidates` needs all the entities in one process."""
+    """Whether its candidates are just those of its `index`, so that a cluster can share the search."""
 
     @classmethod
     def check(cls, options: MatchOptions) -> None:

@@ -1,10 +1,11 @@
 """The values of a job that the workers read. The client reads them itself if anything, such as a report, asks."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from kgstem import sources
 from kgstem.errors import KgstemError
 from kgstem.fields.entities import Column
 from kgstem.pipeline.job import read_job
@@ -14,8 +15,8 @@ Stamps = list[tuple[int, int]]
 """The size of each file of a source, and when it was written."""
 
 
-def file_stamps(source: Path) -> Stamps:
-    found = [path for path in sorted(source.rglob("*")) if path.is_file()] or [source] * source.is_file()
+def file_stamps(source: list[Path]) -> Stamps:
+    found = [path for given in source for path in (given, *sorted(given.rglob("*"))) if path.is_file()]
     return [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, found)]
 
 
@@ -31,8 +32,9 @@ class DeferredColumns(Mapping[str, Column]):
     def _columns(self) -> dict[str, Column]:
         for source, stamps in zip(self.settings.sources, self.stamps, strict=True):
             if file_stamps(source) != stamps:
-                raise KgstemError(f"{source} has changed since the cluster read it. Match it again.")
-        return read_job(self.settings).entities.columns
+                raise KgstemError(f"{sources.describe(source)} has changed since the cluster read it. Match it again.")
+        opened = sources.open_sides(self.settings.sources, self.settings.options)
+        return read_job(replace(self.settings, sources=opened)).entities.columns
 
     def __getitem__(self, name: str) -> Column:
         return self.gathered[name] if name in self.gathered else self._columns[name]

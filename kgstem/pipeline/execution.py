@@ -2,10 +2,8 @@
 
 from contextlib import ExitStack
 
-from kgstem import progress
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.run import Run, execute, run_job
-from kgstem.pipeline.scoring import is_splittable
 from kgstem.pipeline.settings import Settings
 
 
@@ -19,9 +17,7 @@ def execute_as_asked(settings: Settings, need_iris: bool = False) -> Run:
     folder = StateFolder.checked(options["state"], settings.inputs) if "state" in options else None
     with ExitStack() as stack:
         read, run = read_job, run_job
-        if "scheduler" in options and not is_splittable(settings):
-            progress.note("Running on this machine alone: the matcher learns from all entities at once.")
-        elif "scheduler" in options:
+        if "scheduler" in options:
             from kgstem.pipeline.distributed import on_cluster
 
             cluster = stack.enter_context(on_cluster(options["scheduler"]))

@@ -10,8 +10,6 @@ from kgstem.blocking import Candidates, Pairs
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.matcher import Examples, Matcher, in_chunks
 from kgstem.pipeline.job import Job
-from kgstem.pipeline.recognition import recognise
-from kgstem.pipeline.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -47,12 +45,6 @@ def chosen_matcher(job: Job) -> Matcher:
 def first_matcher(job: Job) -> Matcher:
     """The chosen matcher as it is without labels."""
     return chosen_matcher(job).adapt(job.entities, job.settings.policy.cardinality)
-
-
-def is_splittable(settings: Settings) -> bool:
-    """As far as can be told before reading."""
-    assumed = recognise(settings.mapping, dict.fromkeys(settings.mapping.source.fields, 1))
-    return (settings.model.matcher if settings.model else settings.matcher or assumed.domain.matcher).splittable
 
 
 def block(job: Job) -> Blocked:

@@ -1,5 +1,7 @@
 """--scheduler against a real scheduler and two worker processes."""
 
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -8,8 +10,6 @@ from polars.testing import assert_frame_equal
 
 import kgstem
 from kgstem import KgstemError, progress
-from kgstem.blocking.splitting import CROWDED_CELL
-from kgstem.pipeline.distributed import running
 from tests.support.dask import DaskCluster
 from tests.support.made import as_triples, labels_for, made_events, made_places, notes
 from tests.support.relay import Relay
@@ -25,9 +25,8 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
-    """Relative paths, which mean something else to the workers; and more shares than workers."""
+    """Relative paths, which mean something else to the workers."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(running, "ENTITIES_PER_SHARE", 700)
 
 
 def saved(table, name="places.parquet"):
@@ -55,16 +54,8 @@ def test_places(cluster):
     assert "this machine" not in told
 
 
-@pytest.mark.parametrize("seed", [0, 100])
-def test_events(cluster, seed):
-    same_as_one_process(cluster, kgstem.dedupe, saved(made_events(400, seed)), "event")
-
-
-def test_a_crowded_hour_looks_crowded_to_every_share(cluster, monkeypatch):
-    monkeypatch.setattr(running, "ENTITIES_PER_SHARE", 50)
-    days = pl.date(2024, 1, 1) + pl.duration(days=pl.int_range(pl.len()) % 20)
-    events = PLACES.head(20 * (CROWDED_CELL + 1)).select("id", "label", start=pl.format("{}T20:00:00", days))
-    same_as_one_process(cluster, kgstem.dedupe, saved(events), "event", matcher="nb")
+def test_events(cluster):
+    same_as_one_process(cluster, kgstem.dedupe, saved(made_events(400)), "event")
 
 
 def test_link_places_and_events(cluster):
@@ -73,21 +64,30 @@ def test_link_places_and_events(cluster):
         same_as_one_process(cluster, kgstem.link, *sides, mapping, cardinality="1:1")
 
 
-def test_a_field_that_one_entity_has_splits_blocks_everywhere(cluster):
-    point = pl.DataFrame({"id": ["urn:point"], "lat": 43.7, "lon": 7.25})
-    places = pl.concat([PLACES.drop("lat", "lon"), point], how="diagonal")
-    same_as_one_process(cluster, kgstem.dedupe, saved(places), "place", matcher="nb")
-
-
 def test_distances_set_in_the_mapping(cluster):
     mapping = {"fields": {"label": {"kind": "name"}, "geo": {"kind": "geo", "max_distance": 15}}}
     same_as_one_process(cluster, kgstem.dedupe, saved(PLACES), mapping)
 
 
-def test_one_date_settles_the_order_for_all_parts(cluster):
-    rows = [(f"e{n}", f"Concert {'AB'[n // 2 % 2]}", f"0{n // 2 + 1}/11/2024 20:00") for n in range(8)]
-    events = pl.DataFrame([*rows, ("e9", "Fair", "25/11/2024 10:00")], ["id", "label", "start"], orient="row")
-    same_as_one_process(cluster, kgstem.dedupe, saved(events), "event")
+def test_a_source_is_read_once_and_every_worker_scores(cluster, tmp_path):
+    from distributed import Client
+
+    def bytes_read():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    padding = f"# {'-' * 100}\n" * 200_000
+    (tmp_path / "city.nt").write_text(as_triples(PLACES) + padding)
+    kgstem.dedupe("city.nt", "place", scheduler=cluster.address)  # so that the workers have imported all
+    with Client(cluster.address, set_as_default=False) as client:
+        before = sum(client.run(bytes_read).values())
+        kgstem.dedupe("city.nt", "place", scheduler=cluster.address)
+        assert len(padding) < sum(client.run(bytes_read).values()) - before < 1.5 * len(padding)
+        assert all("assess-" in log for log in client.run(lambda dask_worker: str(dask_worker.state.log)).values())
+
+
+def test_several_sources(cluster):
+    both = [saved(PLACES[:300], "a.parquet"), saved(PLACES[300:600], "b.parquet")]
+    assert "this machine" not in same_as_one_process(cluster, kgstem.dedupe, both, "place")[1]
 
 
 def test_fewer_entities_than_workers_can_share(cluster):
@@ -112,8 +112,7 @@ def test_rdf_with_an_inferred_mapping_a_difference_and_a_bad_line(cluster, tmp_p
 def test_labels_and_saved_models(cluster):
     source, gold = saved(PLACES), labels_for(PLACES, "gold.csv")
     assert (
-        "learning on this machine"
-        in same_as_one_process(cluster, kgstem.dedupe, source, "place", gold=gold, matcher="nb")[1]
+        "this machine" not in same_as_one_process(cluster, kgstem.dedupe, source, "place", gold=gold, matcher="nb")[1]
     )
     kgstem.train(source, mapping="place", gold=gold, matcher="nb", output="model.json", folds=0)
     assert "this machine" not in same_as_one_process(cluster, kgstem.dedupe, source, model="model.json", gold=gold)[1]
@@ -125,9 +124,9 @@ def test_sources_in_memory(cluster):
     assert "Reading on this machine" in told
 
 
-def test_the_self_taught_matcher_stays_here(cluster):
+def test_the_general_matcher(cluster):
     mapping = {"fields": {"label": {"kind": "name"}, "address": {"kind": "address"}}}
-    assert "machine alone" in same_as_one_process(cluster, kgstem.dedupe, saved(PLACES.head(600)), mapping)[1]
+    assert "this machine" not in same_as_one_process(cluster, kgstem.dedupe, saved(PLACES.head(600)), mapping)[1]
 
 
 def test_no_login_reaches_the_cluster(cluster, oxigraph, proxy, monkeypatch):

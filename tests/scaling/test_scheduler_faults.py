@@ -33,15 +33,15 @@ def test_a_cluster_falls_apart_piece_by_piece(source, tmp_path, monkeypatch):
         def dedupe():
             return kgstem.dedupe(source, "place", scheduler=cluster.address).to_frame()
 
-        def kill_one_that_holds_a_part():
+        def kill_one_that_holds_the_job():
             from distributed import Client
 
             with Client(cluster.address, set_as_default=False) as client:
-                holders = [address for address, keys in client.has_what().items() if "normalise" in str(keys)]
+                holders = [address for address, keys in client.has_what().items() if "unchanged" in str(keys)]
                 pid = client.run(os.getpid)[holders[0]]
             os.kill(pid, signal.SIGKILL)
 
-        with at_start_of("Scoring", kill_one_that_holds_a_part):
+        with at_start_of("Scoring", kill_one_that_holds_the_job):
             assert_frame_equal(dedupe(), expected, abs_tol=2e-4)
         assert [first.poll(), second.poll()].count(None) == 1
 
@@ -53,7 +53,7 @@ def test_a_cluster_falls_apart_piece_by_piece(source, tmp_path, monkeypatch):
             dedupe()
         with monkeypatch.context() as patch, pytest.raises(KgstemError, match="has no workers"):
             patch.setattr(connection, "WORKER_PATIENCE", 0)
-            with at_start_of("Normalising", lambda: (first.kill(), second.kill())):
+            with at_start_of("Counting", lambda: (first.kill(), second.kill())):
                 dedupe()
 
         (tmp_path / "broken").mkdir()

@@ -1,7 +1,7 @@
 """`--scheduler ADDRESS`: the same stages on a Dask cluster.
 
-Each worker holds a part of the entities. For blocking and again for scoring, the parts are cut into parcels, and the
-parcels for one share of the work are joined into ordinary `Entities`, to which the ordinary functions apply.
+One worker reads the job, and every worker gets a copy of its entities. Each then applies the ordinary functions to a
+share of the blocks, and to a share of the pairs.
 """
 
 from kgstem.pipeline.distributed.running import on_cluster

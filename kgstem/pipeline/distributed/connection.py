@@ -1,7 +1,9 @@
 """Tasks on a Dask cluster, with its failures as errors that a user can act on."""
 
+import itertools
 import operator
 import pkgutil
+import random
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 from uuid import uuid4
 
+from kgstem import progress
 from kgstem.errors import KgstemError
 from kgstem.pipeline.environment import environment
 
@@ -26,6 +29,8 @@ class DaskCluster:
     def __init__(self, client: Any, address: str) -> None:
         self.client, self.address = client, address
         self._environment = environment()
+        self._home: str | None = None
+        """The worker for tasks that are not shared out, so that their data need not move."""
 
     def workers(self) -> int:
         """How many there are, as soon as there is one."""
@@ -39,6 +44,7 @@ class DaskCluster:
     def require_kgstem(self) -> None:
         """Asked through the standard library, since a task that a worker cannot import kills that worker."""
         self.workers()
+        self._home = random.choice([*self.client.nthreads()] or [None])
         try:
             self.client.run_on_scheduler(pkgutil.resolve_name, f"{__name__}:__name__")
             self.client.run(pkgutil.resolve_name, f"{__name__}:__name__")
@@ -48,18 +54,30 @@ class DaskCluster:
                 "worker: pip install 'kgstem[cluster]'"
             ) from error
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+    def submit(self, function: Callable[..., Any], *arguments: Any, near: str | None = None) -> Future:
         """The scheduler keeps the arguments, unlike scattered data, so it can repeat the task if a worker is lost."""
-        task = self._environment, function, *arguments
-        return self.client.submit(_checked, *task, key=f"{function.__name__.strip('_')}-{uuid4().hex}")
+        key = f"{function.__name__.strip('_')}-{uuid4().hex}"
+        worker = near or self._home
+        placing = {"workers": [worker], "allow_other_workers": True} if worker else {}
+        return self.client.submit(_checked, self._environment, function, *arguments, key=key, **placing)
+
+    def submit_telling(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        """Waits for the task, and passes on its notes."""
+        told = self.submit(_with_notes, function, *arguments)
+        [notes] = self.gather([self.submit(operator.getitem, told, 1)])
+        for note in notes:
+            progress.note(note)
+        return self.submit(operator.getitem, told, 0)
+
+    def spread(self, function: Callable[..., Any], shares: Sequence[tuple[Any, ...]]) -> list[Future]:
+        """A task for each share of arguments, each on a worker of its own."""
+        self.workers()
+        workers = itertools.cycle(sorted(self.client.nthreads()) or [None])
+        return [self.submit(function, *arguments, near=next(workers)) for arguments in shares]
 
     def send(self, value: Any) -> Future:
         """For what several tasks need."""
         return self.submit(_received, value)
-
-    def exchange(self, cut: Sequence[Future], shares: int) -> list[list[Future]]:
-        """From a list of parcels for each part to a list of parcels for each share."""
-        return [self.client.map(operator.getitem, cut, [share] * len(cut)) for share in range(shares)]
 
     def gather(self, futures: Sequence[Future], advance: Callable[[float], None] = lambda share: None) -> list[Any]:
         """The results. Dask alone would wait for ever once the last worker is gone."""
@@ -79,6 +97,12 @@ class DaskCluster:
 
 def _received(value: Any) -> Any:
     return value
+
+
+def _with_notes(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:
+    events: list[progress.Event] = []
+    with progress.listening(events.append):
+        return function(*arguments), [event.text for event in events if event.kind == "note"]
 
 
 def _checked(expected: dict[str, str], function: Callable[..., Any], *arguments: Any) -> Any:

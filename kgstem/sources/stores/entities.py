@@ -18,7 +18,7 @@ from kgstem.sources.stores.graphs import Graphs
 from kgstem.sources.stores.paths import ANY, STAY, moves, pruned, routes
 from kgstem.sources.traversal import Step
 from kgstem.sparql.ledger import COMPANION
-from kgstem.sparql.paging import BATCH_IRIS, Select, count, select_all, select_iris
+from kgstem.sparql.paging import BATCH_IRIS, Select, count, select_all, select_batches, select_iris
 from kgstem.sparql.terms import literal, text_in, union, values
 from kgstem.vocabulary import PREFIXES, is_iri
 
@@ -40,9 +40,8 @@ class EntityFinder:
         """The IRIs."""
         store, patterns = self.graphs.store, self._boxed([f"{typed} {self._conditions}" for typed in self._typed])
         found = list(store.each(lambda pattern: select_iris(store, pattern), patterns))
-        self._counted = {
-            f"{pattern} FILTER(isIRI(?s))": len(iris) for pattern, iris in zip(patterns, found, strict=True)
-        }
+        pairs = zip(patterns, found, strict=True)
+        self._counted = {f"{pattern} FILTER(isIRI(?s))": len(iris) for pattern, iris in pairs if len(iris)}
         iris = pl.concat([pl.Series("s", dtype=pl.String), *found])
         return iris.filter(~iris.str.starts_with(COMPANION)).unique().sort()
 
@@ -57,9 +56,10 @@ class EntityFinder:
         if not self.side.classes and (paths := field_paths(self.side)):
             # A blank node counts only with the first field, since an address node is not an entity.
             patterns = list(self._starting(paths[0]))
-        venues = [((name, True),) for name in implied.LOCATIONS if name in self._clues]
-        patterns = [*patterns, *[self._along(venues, "?event", selected=True)] * bool(venues)]
-        nameless = [f"{pattern} {self._conditions} FILTER(!isIRI(?s))" for pattern in patterns]
+        patterns = [f"{pattern} FILTER(isBlank(?s))" for pattern in patterns]
+        if venues := [((name, True),) for name in implied.LOCATIONS if name in self._clues]:
+            patterns.append(f"{self._along(venues, '?event', selected=True)} FILTER(isBlank(?s) || isLiteral(?s))")
+        nameless = [f"{pattern} {self._conditions}" for pattern in patterns]
         return sum(self._counts(self._boxed(list(itertools.compress(nameless, store.each(store.exists, nameless))))))
 
     def changed(self) -> bool:
@@ -87,6 +87,8 @@ class EntityFinder:
             yield from self._starting(any_of(paths) if paths else ANY)
         elif path := pruned(self.side.type_path, self.used):
             ways, classes = self._bounded(path, self.side.classes)
+            if all(len(way) == 1 for way in ways):
+                classes = self._in_use(ways, classes)
             for start in range(0, len(classes), BATCH_IRIS):
                 some = classes[start : start + BATCH_IRIS]
                 if named := [way for way in ways if way]:
@@ -95,6 +97,14 @@ class EntityFinder:
                     yield values("?s", some)
         for mark in sorted(implied.marks(self.side.classes) & self._clues):
             yield from self._starting(Predicate(mark))
+
+    def _in_use(self, ways: list[tuple[Step, ...]], classes: list[str]) -> list[str]:
+        """A widened side has hundreds of classes, and each slows every query that lists it."""
+        has = f"FILTER EXISTS {{ {self._along(ways, '?class')} }}"
+        batches = select_batches(
+            self.graphs.store, classes, lambda some: Select.of("?class", values("?class", some) + has)
+        )
+        return sorted(name for _, rows in batches for name in rows["class"])
 
     def _starting(self, whole: PropertyPath) -> Iterator[str]:
         """The nodes from which the path can take a first step."""

@@ -46,7 +46,7 @@ class EmbeddedStore(Store):
         with self._opened() as store:
             solutions = store.query(query)
             assert isinstance(solutions, pyoxigraph.QuerySolutions)
-            return results.from_csv(solutions.serialize(format=pyoxigraph.QueryResultsFormat.CSV) or b"")
+            return results.from_tsv(solutions.serialize(format=pyoxigraph.QueryResultsFormat.TSV) or b"")
 
     def update(self, request: str) -> None:
         self.check_writable()

@@ -12,6 +12,7 @@ from kgstem.sparql.credentials import job, login_for
 from kgstem.sparql.store import LOCAL_CONNECTIONS, Store, TooMuch
 from kgstem.sparql.urls import checked_url, is_local, safe_url, update_urls
 
+CSV, TSV = "text/csv", "text/tab-separated-values"
 JSON = "application/sparql-results+json"
 UPDATE_TRIPLES = 1_000
 OXIGRAPH_UPDATE_TRIPLES = 10_000
@@ -31,7 +32,7 @@ class Endpoint(Store):
         with job(url, update_url):
             self._login, self._update_login = login_for(self._url), login_for(self._update_urls[0])
         self._update_url: str | None = None
-        self._csv_works = True
+        self._bulk_format: str | None = CSV
         self.is_local = is_local(self._url)
         self._connections = threading.Semaphore(LOCAL_CONNECTIONS if self.is_local else 1)
         self.update_triples = UPDATE_TRIPLES
@@ -44,22 +45,25 @@ class Endpoint(Store):
     def _select(self, query: str, bulk: bool = False, divisible: bool = False) -> pl.DataFrame:
         from kgstem.sparql.transport import send
 
-        accept = f"text/csv, {JSON};q=0.5" if bulk and self._csv_works else JSON
+        table = self._bulk_format if bulk else None
+        accept = f"{table}, {JSON};q=0.5" if table else JSON
         with self._connections:
             reply = send(self._url, self._escaped(query), accept, self._login, divisible=divisible)
         if reply.status == 206 or "X-SQL-State" in reply.headers:
             raise TooMuch(f"{self.name} ran out of time and sent a partial answer.")
         kind = reply.headers.get_content_type()
-        is_csv = kind == "text/csv" and accept != JSON
-        if not is_csv and "json" not in kind:
+        if self._bulk_format and reply.headers.get("Server", "").startswith("Oxigraph"):
+            self._bulk_format = TSV
+        if kind != table and "json" not in kind:
             raise KgstemError(
                 f"{self.name} answered with {kind}, not with SPARQL results. "
                 "Check that this is the query URL, and whether it needs a login."
             )
         try:
-            return results.from_csv(reply.body) if is_csv else results.from_json(reply.body)
+            return {CSV: results.from_csv, TSV: results.from_tsv}.get(kind, results.from_json)(reply.body)
         except ValueError as error:
-            self._csv_works &= not is_csv
+            if kind == table:
+                self._bulk_format = None
             raise TooMuch(f"{self.name} sent results that are cut short or broken.") from error
 
     def update(self, request: str) -> None:

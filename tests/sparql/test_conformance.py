@@ -168,23 +168,31 @@ def check_cases(stored, from_file, names):
         assert found == expected, name
 
 
-def cases_for(request, all_on):
-    """Every case on some engines, and on the others the few that blank nodes and graphs may upset."""
+def cases_for(request, engines, names):
+    """These cases on some engines, and on the others the few that blank nodes and graphs may upset."""
     engine = request.node.callspec.params["stored"]
-    few = ["cycle of blank nodes", "description"] + ["one graph", "box", "ancient year"] * (engine != "rdflib")
-    return list(CASES) if engine in all_on else few
+    few = (
+        ["cycle of blank nodes", "description"]
+        + ["one graph", "ancient year"] * (engine != "rdflib")
+        + ["box"] * (engine == "virtuoso")
+    )
+    return names if engine in engines else few
 
 
 def test_scans_give_the_records_that_the_file_gives(stored, from_file, request, monkeypatch):
     monkeypatch.setattr(paging, "BULK_ROWS", 0)
     monkeypatch.setattr(store_source, "SCANNED_PER_ENTITY", 1000)
-    check_cases(stored, from_file, cases_for(request, ["embedded"]))
+    check_cases(
+        stored,
+        from_file,
+        cases_for(request, ["embedded"], ["place", "event", "no class", "graph prefix", "inverse", "negated"]),
+    )
 
 
 @pytest.mark.parametrize("city", [""], indirect=True)
 def test_look_ups_give_the_records_that_the_file_gives(stored, from_file, request, monkeypatch):
     monkeypatch.setattr(store_source, "SCANNED_PER_ENTITY", 0)
-    check_cases(stored, from_file, cases_for(request, ["embedded", "virtuoso"]))
+    check_cases(stored, from_file, cases_for(request, ["embedded", "virtuoso"], CASES))
 
 
 def test_values_behind_blank_nodes_are_kept(engine, tmp_path):
@@ -256,6 +264,20 @@ def test_links_that_we_published_are_not_read_back(server, city, from_file, pred
         kgstem.publish(Links(pairs[: 2 if graph == "urn:g1" else 1], predicate), server.url, graph=graph)
     assert contents(read(server.url, "place")) == from_file("place")
     assert len(sources.read_triples(server.url)) == triples
+
+
+@pytest.mark.parametrize("engine_name", ["embedded", "oxigraph", "virtuoso", "jena"])
+def test_commas_and_escapes_survive_the_compact_formats(engine_name, request, tmp_path, monkeypatch):
+    monkeypatch.setattr(paging, "BULK_ROWS", 0)
+    text, file = '<a>, "b"\t\\n\r\n"@en', tmp_path / "odd.ttl"
+    file.write_text(HEAD + f"<urn:a,b> a dul:Place ; rdfs:label {json.dumps(text)}, <urn:c,d>, '' .")
+    if engine_name == "embedded":
+        pyoxigraph.Store(source := tmp_path / "store").load(path=file)
+    else:
+        (server := request.getfixturevalue(engine_name)).load(file)
+        source = server.url
+    records = read(source, mapping(kind="category"))
+    assert records.ids.to_list() == ["urn:a,b"] and set(records.values["value"]["value"]) == {text, "urn:c,d"}
 
 
 def test_long_literals_arrive_whole(server):

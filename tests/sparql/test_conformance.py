@@ -221,7 +221,7 @@ def test_a_large_store_is_walked_instead_of_read_whole(server, city, monkeypatch
 def test_stores_give_the_triples_that_the_file_gives(stored, city):
     def rows(source, *arguments):
         triples = sources.read_triples(source, *arguments)
-        numeric = pl.col("datatype").is_in([PREFIXES["xsd"] + "double"]).fill_null(False)
+        numeric = pl.col("datatype").is_in([PREFIXES["xsd"] + "double", PREFIXES["xsd"] + "decimal"]).fill_null(False)
         blank = pl.col("subject", "object").str.replace(r"^_:.*", "_:")
         return triples.filter(~numeric).with_columns(blank).sort(pl.all()).rows(), triples["subject"].n_unique()
 

@@ -72,8 +72,9 @@ def as_text(pair: "Explanation") -> str:
     columns = Column(no_wrap=True), Column("A", overflow="fold"), Column("B", overflow="fold"), weights
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name, field in pair.fields.items():
-        values = ("\n".join(few(side.readable(name))) for side in sides)
-        table.add_row(clip(name), *values, "" if field.weight is None else f"{field.weight:+z.1f}")
+        values = ["\n".join(few(side.readable(name))) for side in sides]
+        if any(values):
+            table.add_row(clip(name), *values, "" if field.weight is None else f"{field.weight:+z.1f}")
         if field.apart:
             table.add_row("", field.apart)
     if pair.score is not None:

@@ -7,7 +7,7 @@ import polars as pl
 
 from kgstem.arrays import runs
 from kgstem.blocking import Pairs
-from kgstem.explanation.profiles import short_paths
+from kgstem.explanation.profiles import columns_of, short_paths
 from kgstem.fields.entities import Entities
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.matcher import Matcher, in_chunks
@@ -57,9 +57,20 @@ def field_weights(run: Run, left: np.ndarray, right: np.ndarray) -> dict[str, np
         if len(having) > 2 and (column.lengths[left] * column.lengths[right]).any():
             kept = np.where(turn % 2, firsts, seconds)
             strangers = having[np.linspace(0, len(having) - 1, STRANGERS).astype(int)][turn % STRANGERS]
-            changed = column.take(np.concatenate([kept, np.where(turn < STRANGERS, strangers, kept)]))
-            weights[name] = own - log_odds(replace(entities, columns=entities.columns | {name: changed}))
+            rows = np.concatenate([kept, np.where(turn < STRANGERS, strangers, kept)])
+            weights[name] = own - log_odds(_with_values_of(entities, run.job.entities, name, rows))
     return weights
+
+
+def _with_values_of(entities: Entities, whole: Entities, name: str, rows: np.ndarray) -> Entities:
+    """With those rows' values in the field, also where a description repeats them."""
+    changed = {name: whole.columns[name].take(rows)}
+    for column in columns_of(entities, "description"):
+        if (key := column.kind.field.name) != name and "value" in changed[name].lines:
+            kept = column.lines.join(entities.columns[name].lines, ["row", "value"], "anti")
+            added = whole.columns[key].take(rows).lines.join(changed[name].lines, ["row", "value"], "semi")
+            changed[key] = replace(column, lines=pl.concat([kept, added]).sort("row", "path", "value"))
+    return replace(entities, columns=entities.columns | changed)
 
 
 def decide_apart(matcher: Matcher, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:

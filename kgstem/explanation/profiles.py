@@ -1,6 +1,7 @@
 """Entities as people read them: a name, a publisher and values."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ from kgstem.mapping.names import local_name
 from kgstem.pipeline.job import Job
 
 _NAMES = ("name", "title", "label")
+_NAME_PARTS = ("(?i)^(given|first|fore).?name$", "(?i)^(family|last|sur).?name$")
 _NAMING_PATH = f"(?i)({'|'.join(_NAMES)})>?$"
 
 
@@ -27,19 +29,18 @@ class Profile:
     values: dict[str, list[str]]
     times: dict[str, list[str]]
     """The values of the time fields again, in local time."""
+    descriptions: list[str]
+    """The fields whose values are `path: value`, and may repeat those of the others."""
 
     def readable(self, field: str) -> list[str]:
-        return self.times.get(field, self.values[field])
+        if field not in self.descriptions:
+            return self.times.get(field, self.values[field])
+        shown = {value for name, values in self.values.items() if name != field for value in values}
+        return [line for line in self.values[field] if line.partition(": ")[2] not in shown]
 
     @property
     def when(self) -> str:
         return next((texts[0] for texts in self.times.values() if texts), "")
-
-    @property
-    def title(self) -> str:
-        """Duplicates share their name, so this has more."""
-        marks = filter(None, [self.publisher, self.when, local_name(self.id) or self.id])
-        return f"“{clip(self.name, 80)}” ({', '.join(clip(mark, 60) for mark in marks)})"
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,19 @@ class Profiles:
         entities = self.job.entities.take(rows)
         values = {name: _by_entity(column, _shown(column)) for name, column in entities.columns.items()}
         times = {name: _by_entity(entities.columns[name], texts) for name, texts in self._times(entities).items()}
+        descriptions = [column.kind.field.name for column in columns_of(entities, "description")]
         named = zip(entities.ids, _names(entities), self.publishers.gather(rows), strict=True)
         return [
-            Profile(*words, *({name: lists[at] for name, lists in part.items()} for part in (values, times)))
-            for at, words in enumerate(named)
+            Profile(id_, name, publisher, _at(values, at), _at(times, at), descriptions)
+            for at, (id_, name, publisher) in enumerate(named)
         ]
 
     def listing(self, rows: np.ndarray) -> pl.DataFrame:
         """For many entities: `id`, `name`, `publisher`, a `detail` that tells namesakes apart, `lat` and `lon`."""
-        entities = self.job.entities.take(rows)
+        whole = self.job.entities
+        placing = (column for kind in ("time", "address", "geo") for column in columns_of(whole, kind))
+        needed = {column.kind.field.name: column for column in (*naming_columns(whole), *_name_parts(whole), *placing)}
+        entities = replace(whole, columns={name: needed[name] for name in whole.columns if name in needed}).take(rows)
         details = [_firsts(entities.columns[name], texts) for name, texts in self._times(entities).items()]
         details += [_firsts(column, column.lines["value"]) for column in columns_of(entities, "address")]
         geo = columns_of(entities, "geo")
@@ -85,6 +90,14 @@ class Profiles:
                 for axis in ("lat", "lon")
             },
         )
+
+    def titles(self, rows: list[int]) -> list[str]:
+        """Duplicates share their name, so these have more."""
+        listed = self.listing(np.array(rows, int)).select("name", "publisher", "detail", "id")
+        return [
+            f"“{clip(name, 80)}” ({', '.join(clip(mark, 60) for mark in (*marks, local_name(id_) or id_) if mark)})"
+            for name, *marks, id_ in listed.iter_rows()
+        ]
 
     def gap(self, field: str, a: int, b: int) -> Gap:
         column = self.job.entities.columns[field]
@@ -105,7 +118,17 @@ def columns_of(entities: Entities, kind: str) -> list[Column]:
 def all_names(entities: Entities) -> pl.DataFrame:
     """`row` and `value`, with each entity's likeliest name first."""
     lines = [_naming_lines(column).select("row", "value") for column in naming_columns(entities)]
+    if parts := [_firsts(column, column.lines["value"]) for column in _name_parts(entities)]:
+        whole = pl.select(value=pl.concat_str(parts, separator=" ", ignore_nulls=True)).with_row_index("row")
+        lines.insert(0, whole.filter(pl.col("value") != ""))
     return pl.concat([pl.Schema({"row": pl.UInt32, "value": pl.String}).to_frame(), *lines], how="vertical_relaxed")
+
+
+def _name_parts(entities: Entities) -> list[Column]:
+    """A person's given and family name, where no field holds the whole."""
+    if any(name.lower() in _NAMES for name in entities.columns):
+        return []
+    return [column for part in _NAME_PARTS for name, column in entities.columns.items() if re.search(part, name)]
 
 
 def folded(texts: pl.Series) -> pl.Series:
@@ -122,6 +145,10 @@ def _names(entities: Entities) -> pl.Series:
 def _by_entity(column: Column, texts: pl.Series) -> list[list[str]]:
     values = texts.to_list()
     return [values[start : start + length] for start, length in zip(column.starts, column.lengths, strict=True)]
+
+
+def _at(fields: dict[str, list[list[str]]], place: int) -> dict[str, list[str]]:
+    return {name: lists[place] for name, lists in fields.items()}
 
 
 def _firsts(column: Column, values: pl.Series) -> pl.Series:
@@ -143,7 +170,9 @@ def naming_columns(entities: Entities) -> list[Column]:
     """The fields that could name an entity, the likeliest first."""
     kinds = ("name", "text", "description")
     columns = [column for kind in kinds for column in columns_of(entities, kind)]
-    return sorted(columns, key=lambda column: column.kind.field.name.lower() not in _NAMES)
+    names = [column.kind.field.name.lower() for column in columns]
+    ranks = [(name not in _NAMES, not name.endswith(_NAMES)) for name in names]
+    return [column for _, column in sorted(zip(ranks, columns, strict=True), key=lambda ranked: ranked[0])]
 
 
 def _naming_lines(column: Column) -> pl.DataFrame:

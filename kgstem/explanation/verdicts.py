@@ -134,18 +134,19 @@ class Judge:
         pairs, scores = self.run.scored.pairs, self.run.scores
         found = np.flatnonzero(np.isin(pairs.left, [a, b]) != np.isin(pairs.right, [a, b]))
         found = found[scores[found] >= RELATED_SCORE]
-        lines = []
-        for at in found[np.argsort(-scores[found], kind="stable")][:MAX_RELATED]:
-            own, other = sorted([int(pairs.left[at]), int(pairs.right[at])], key=lambda row: row not in (a, b))
-            which = "first" if own == a else "second"
-            lines.append(f"{self._titles([other])[0]} scores {scores[at]:.3f} with the {which}.")
-        return lines
+        best = found[np.argsort(-scores[found], kind="stable")][:MAX_RELATED]
+        left, right = pairs.left[best], pairs.right[best]
+        titles = self._titles(np.where(np.isin(left, [a, b]), right, left).tolist()) if len(best) else []
+        return [
+            f"{title} scores {score:.3f} with the {'first' if is_first else 'second'}."
+            for title, score, is_first in zip(titles, scores[best], (left == a) | (right == a), strict=True)
+        ]
 
     def _titles(self, rows: list[int]) -> list[str]:
         """What a constraint names may be no entity of the job, and then has only its id."""
         entities = [row for row in rows if row < len(self.run.job.entities)]
-        found = dict(zip(entities, self.profiles.of(np.array(entities, int)), strict=True))
-        return [found[row].title if row in found else self.run.node_ids[row] for row in rows]
+        found = dict(zip(entities, self.profiles.titles(entities), strict=True))
+        return [found[row] if row in found else self.run.node_ids[row] for row in rows]
 
 
 def _chain(run: Run, a: int, b: int) -> list[int]:

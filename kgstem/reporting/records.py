@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,10 +47,10 @@ def pack(run: Run, profiles: Profiles) -> Packed:
     )
     ends = {"left": np.searchsorted(rows, links.left), "right": np.searchsorted(rows, links.right)}
     kept = run.links.frame.select("score", "reason").with_columns(**ends).filter(np.isin(links.left, rows))
-    text = json.dumps({"records": records.to_dict(as_series=False), "links": kept.to_dict(as_series=False)})
+    text = f"[{','.join(table.select(pl.all().implode()).write_ndjson() for table in (records, kept))}]"
     left_out = np.delete(sizes, cluster[rows])
     return Packed(
-        base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode(),
+        base64.b64encode(gzip.compress(text.encode(), 2, mtime=0)).decode(),
         records["lat"].count(),
         int((left_out > 1).sum()),
         int((left_out == 1).sum()),

@@ -168,3 +168,13 @@ def test_command(cli):
     ]:
         refused = cli("explain", CITY, *ids, "-m", "place")
         assert refused.code and message in refused.err
+
+
+def test_people_go_by_their_whole_name_and_values_are_not_shown_twice():
+    people = pl.DataFrame(
+        {"id": list("abc"), "street": ["Mill Lane", "Mill Ln", "Quay"], "surname": ["Lee", "Lee", "Ray"]}
+    ).with_columns(given_name=pl.Series(["Ann", "Anne", None]))
+    fields = {name: {"kind": "name"} for name in people.columns[1:]} | {"description": {"kind": "description"}}
+    found = kgstem.explain(people, "a", "c", mapping={"fields": fields})
+    assert (found.a.name, found.b.name) == ("Ann Lee", "Ray")
+    assert str(found).count("Quay") == 1

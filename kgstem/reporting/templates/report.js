@@ -5,7 +5,7 @@ const REASONS = { chained: "through a chain, so it has the score of the cluster'
 async function unpack(text) {
   const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
   const tables = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  return [tables.records, tables.links].map((table) => {
+  return tables.map((table) => {
     const names = Object.keys(table);
     return table[names[0]].map((_, at) => names.reduce((row, name) => ((row[name] = table[name][at]), row), {}));
   });
@@ -57,12 +57,14 @@ function list(found, count = PAGE) {
 
 const ORDERS = { weakest: (a, b) => a.weakest - b.weakest, largest: (a, b) => b.members.length - a.members.length };
 const wordsOf = (cluster) => (cluster.words ??= folded(
-  cluster.members.map((one) => `${one.name} ${one.also ?? ""} ${one.detail} ${one.id}`).join(" ")));
+  cluster.members.map((one) => `${one.name} ${one.also ?? ""} ${one.detail}`).join(" ")));
 
 function search() {
   const text = $("search").value.trim();
   const fits = (cluster) => (text ? holdsWords(wordsOf(cluster), text) : cluster.members.length > 1);
-  list([...clusters.values()].filter(fits).sort(ORDERS[$("order").value]));
+  const found = [...clusters.values()].filter(fits);
+  const byId = (cluster) => cluster.members.some(({ id }) => id.includes(text));
+  list((found.length || !text ? found : [...clusters.values()].filter(byId)).sort(ORDERS[$("order").value]));
 }
 $("search").oninput = $("order").onchange = search;
 search();

@@ -8,7 +8,7 @@ import polars as pl
 from kgstem.inference.profiles import PathProfile
 from kgstem.inference.survey import GraphSurvey, SourceSample, Survey
 from kgstem.mapping.paths import parse_path, predicates_of, steps_of, to_sparql
-from kgstem.sources.tables.roles import column_key
+from kgstem.sources.tables.roles import column_key, role_named
 
 MAX_FIELDS = 12
 MIN_COVERAGE = 0.2
@@ -56,15 +56,17 @@ def _usable(profile: PathProfile, entities: int) -> bool:
 def _paired(
     surveys: list[Survey], samples: list[SourceSample], usable: list[dict[str, PathProfile]]
 ) -> list[tuple[PathProfile, ...]]:
-    """Each path once: those that an ontology equates, that agree in similar pairs, share a name or look alike."""
+    """Each path once: those that an ontology equates, that agree in similar pairs, mean the same or look alike."""
     from kgstem.matching.selftaught import Described, guess_channels
 
     source, target = usable
     channels = guess_channels([Described(sample.ids, sample.values) for sample in samples])
+    roles = [{path: role_named(profile.words[-1]) for path, profile in own.items()} for own in usable]
     candidates = [
         *_equated(surveys, usable),
         *((c.source, c.target) for c in channels if c.agreement >= MIN_AGREEMENT),
         *((p, q) for p in source for q in target if source[p].words == target[q].words),
+        *((p, q) for p in source for q in target if (role := roles[0][p]) and role == roles[1][q]),
         *_alike(samples, usable),
     ]
     paired: dict[str, str] = {}

@@ -9,6 +9,7 @@ import polars as pl
 from kgstem.inference.survey import SourceSample
 from kgstem.mapping.names import local_name
 from kgstem.sources.description import IRI, REFERENCE
+from kgstem.sources.tables.roles import role_named
 
 KEY_COVERAGE = 0.8
 KEY_DISTINCTNESS = 0.98
@@ -54,6 +55,7 @@ def profile_paths(sample: SourceSample) -> list[PathProfile]:
         *(value.str.contains(pattern).mean().alias(kind) for kind, pattern in _PATTERNS.items()),
         coverage=pl.col("row").n_unique() / len(sample.ids),
         distinctness=value.n_unique() / pl.len(),
+        decimal=value.str.contains(r"^-?\d{1,3}[.,]\d{3,}").mean(),
         distinct=value.n_unique(),
         length=value.str.count_matches(r"\S+").mean(),
         numbered=value.str.contains(r"^\d+\w?,? \D|\D \d+\w?$").mean(),
@@ -84,14 +86,15 @@ def find_keys(sample: SourceSample, profiles: list[PathProfile]) -> list[tuple[s
 
 def _kind(row: dict) -> str:
     name = local_name(row["path"].rstrip(">")).lower()
-    if row["number"] >= 0.8 and (axis := re.search(r"(?:^|[\W_])(lat|lon|lng)(g?itude|g)?$", name)):
-        return "latitude" if axis[1] == "lat" else "longitude"
-    if re.search(r"zip|post(al)?[\W_]?code|postal$", name) and row["iri"] < 0.8:
+    role = role_named(name)
+    if row["decimal"] >= 0.8 and (axis := role_named(re.split(r"[\W_]", name)[-1])) in ("lat", "lon"):
+        return "latitude" if axis == "lat" else "longitude"
+    if (role == "postcode" or re.search(r"zip|post(al)?[\W_]?code|postal$", name)) and row["iri"] < 0.8:
         return "identifier"
     for kind in _PATTERNS:
         if row[kind] >= 0.8:
             return kind
-    if re.search("street|addr", name) and row["numbered"] >= 0.4:
+    if (role == "address" or re.search("street|addr", name)) and row["numbered"] >= 0.4:
         return "address"
     if row["length"] > 12:
         return "text"

@@ -43,7 +43,7 @@ def as_floats(texts: pl.Series) -> pl.Series:
     numbers = texts.cast(pl.Float64, strict=False)
     if numbers.null_count() == texts.null_count():
         return numbers
-    plain = texts.str.strip_chars().str.replace_all(r"\s(\d{3})", "$1").str.replace(",", ".")
+    plain = texts.str.normalize("NFKC").str.strip_chars().str.replace_all(r"\s(\d{3})", "$1").str.replace(",", ".")
     return plain.cast(pl.Float64, strict=False)
 
 

@@ -62,7 +62,7 @@ WRITERS = {
     "grid.csv": (lambda path: GRID.to_csv(path, index=False, sep=";", decimal=","), {"crs": "EPSG:2154"}),
     "wkt.csv": (lambda path: LAMBERT.to_csv(path, index=False), {"crs": 2154}),
     "a.xlsx": (lambda path: PLAIN.to_excel(path, index=False, startrow=2, startcol=1), {}),
-    "a.ods": (lambda path: PLAIN.to_excel(path, index=False), {}),
+    "a.ods": (lambda path: PLAIN.to_excel(path, index=False, engine="odf"), {}),
     "a.json": (lambda path: PLAIN.to_json(path, orient="records"), {}),
     "a.jsonl.gz": (lambda path: PLAIN.to_json(path, orient="records", lines=True), {}),
     "nested.json": (nested, {}),

@@ -147,3 +147,8 @@ def test_a_publisher_column_is_no_evidence():
     people = pl.DataFrame({"name": names * 2, "born": [str(1900 + 7 * n) for n in range(12)] * 2}).with_row_index("id")
     published = people.with_columns(publisher=pl.format("feed{}", pl.col("id") // 12))
     assert kgstem.dedupe(published).clusters() == kgstem.dedupe(people).clusters() != []
+
+
+def test_a_spreadsheets_count_of_days_is_a_date(write, entities):
+    found = entities(write("a.csv", "id,start\n1,46163.854166667\n2,46164\n"), "event")
+    assert found == {"1": {"start": ["2026-05-21 20:30:00"]}, "2": {"start": ["2026-05-22"]}}

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 import warnings
 from typing import Any
 
@@ -32,7 +33,7 @@ def load(file: File, options: ReadOptions) -> Table:
     skipped = {"cancelled events": 0, "events without a start": 0}
     try:
         with warnings.catch_warnings(action="ignore"):
-            calendars = icalendar.Calendar.from_ical(file.text(options).encode(), multiple=True)
+            calendars = icalendar.Calendar.from_ical(_tidied(file.text(options)).encode(), multiple=True)
             if not calendars:
                 raise ValueError("it has no END:VCALENDAR")
             for calendar in calendars:
@@ -47,6 +48,11 @@ def load(file: File, options: ReadOptions) -> Table:
         raise KgstemError(f"{file} is not a valid calendar: {str(error)[:200]}") from error
     frame = pl.DataFrame(rows, _SCHEMA, orient="row").sort("start", "id")
     return Table(file.name, frame, skipped={cause: count for cause, count in skipped.items() if count}, id_column="id")
+
+
+def _tidied(text: str) -> str:
+    """Without spaces at the end of a line, unless the next line continues it."""
+    return re.sub(r"[ \t]+\n(?![ \t])", "\n", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _occurrences(calendar: Any, events: list[Any], horizon: datetime.date, file: File) -> list[tuple[Any, bool]]:

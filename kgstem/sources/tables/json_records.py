@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import polars as pl
@@ -31,7 +31,7 @@ def load(file: File, options: ReadOptions) -> Table:
         is_empty = document == [] or (isinstance(document, dict) and document.get("features") == [])
         raise (KgstemError if is_empty else NoEntities)(f"{file} holds no list of objects, and no JSON-LD.")
     skipped = {"items that are not objects": len(listed) - len(objects)} if len(objects) < len(listed) else {}
-    if objects[0].get("type") != "Feature":
+    if not {"geometry", "properties"} <= objects[0].keys() and objects[0].get("type") != "Feature":
         return Table(file.name, pl.DataFrame(_columns(objects, file, 0)), skipped=skipped)
     crs = _declared_crs(document)
     own = _columns([item.get("properties") or _NOTHING for item in objects], file, 0)
@@ -69,12 +69,12 @@ def _columns(objects: list[Any], file: File, depth: int) -> dict[str, pl.Series]
         raise KgstemError(f"{file} has {len(keys):,} different keys in {len(objects):,} objects: too many for a table.")
     columns: dict[str, pl.Series] = {}
     for key in keys:
-        cells = [item.get(key) for item in objects]
+        cells = list(map(dict.get, objects, repeat(key)))
         types = set(map(type, cells))
         if list in types and any(type(cell) is list and cell and type(cell[0]) is dict for cell in cells):
             cells = [_merged(cell) if type(cell) is list else cell for cell in cells]
         elif dict not in types:
-            columns[key] = _series(cells, key)
+            columns[key] = _series(cells, key, types)
             continue
         if any(type(cell) is dict and "coordinates" in cell and "type" in cell for cell in cells):
             columns[key] = _geometries(cells, None)
@@ -92,12 +92,12 @@ def _merged(objects: list[Any]) -> dict[str, list[Any]]:
     return {key: [item[key] for item in objects if key in item] for key in dict.fromkeys(chain.from_iterable(objects))}
 
 
-def _series(cells: list[Any], key: str = "") -> pl.Series:
-    types = set(map(type, cells)) - {type(None)}
+def _series(cells: list[Any], key: str = "", types: set[type] | None = None) -> pl.Series:
+    types = (types or set(map(type, cells))) - {type(None)}
     if types <= {str}:
         return pl.Series(cells, dtype=pl.String)
     if float in types and types <= {int, float}:
-        return pl.Series(cells, dtype=pl.Float64, strict=False)
+        return pl.Series(cells, dtype=pl.Float64, strict=int not in types)
     if list not in types:
         return pl.Series([None if cell is None else str(cell) for cell in cells], dtype=pl.String)
     if all(cell is None or (type(cell) is list and list(map(type, cell)) == [float, float]) for cell in cells):

@@ -9,6 +9,7 @@ from kgstem.errors import KgstemError
 from kgstem.mapping import Field, Side
 from kgstem.mapping.names import local_name
 from kgstem.mapping.paths import PropertyPath, to_sparql
+from kgstem.parsing.times import DAY
 from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records, in_part
 from kgstem.sources.source import NoEntities, Part
@@ -19,6 +20,8 @@ from kgstem.sources.tables.table import Table, text_frame
 from kgstem.sources.tables.venues import venues_of
 from kgstem.sources.traversal import last_steps
 from kgstem.sources.values import NODE, distinct, geo_values, sorted_order, with_house_numbers
+
+_DAYS_TO_1970 = 25_569
 
 
 def records_from_table(table: Table, side: Side, skip_invalid: bool, part: Part | None = None) -> Records:
@@ -81,6 +84,14 @@ def _places_with(table: Table, path: PropertyPath, accepted: tuple[str, ...]) ->
         raise KgstemError(f"{table.name} has no column for `where: {to_sparql(path, local_name)}`. It has: {names}.")
     places = pl.int_range(len(table.frame), dtype=pl.UInt32, eager=True)
     return _Cells(table, columns, "", places).stacked(columns).filter(pl.col("value").is_in(accepted))["row"]
+
+
+def _from_serials(column: pl.Series) -> pl.Series:
+    """A spreadsheet's date that has lost its format is a count of days, such as 46163.85."""
+    if column.dtype != pl.String or not column.str.contains(r"^[2-7]\d{4}([.,]\d+)?$").all():
+        return column
+    days = column.str.replace(",", ".").cast(pl.Float64, strict=False) - _DAYS_TO_1970
+    return pl.from_epoch((days * DAY).round().cast(pl.Int64)).dt.strftime("%F %T").str.strip_suffix(" 00:00:00")
 
 
 def _split_names(column: pl.Series) -> pl.Series:
@@ -152,7 +163,7 @@ class _Cells:
     def _dates_and_clocks(self, columns: list[str]) -> tuple[list[pl.Series], list[pl.Series]]:
         dates: list[pl.Series] = []
         clocks: list[pl.Series] = []
-        for text in map(self.text, columns):
+        for text in map(_from_serials, map(self.text, columns)):
             is_clock = text.dtype == pl.String and 2 * text.str.contains(CLOCK).sum() > text.count()
             (clocks if is_clock else dates).append(text)
         return dates, clocks

@@ -28,7 +28,7 @@ _FITS = {
     "geo": _POSITION + "|°.*°|^0[01]0[0-9A-Fa-f]{39,}$",
     "end": f"{_DATE}|{CLOCK}",
     "start": f"{_DATE}|{CLOCK}",
-    "postcode": r"^[\w -]{0,5}\d[\w .-]{1,8}$",
+    "postcode": r"^\pL{0,2}[ -]?\d[\w -]{2,8}(\.0)?$",
     "phone": r"(\d\D{0,3}){6}",
     "website": r"\w\.\pL\pL",
     "number": r"^\d.{0,8}$",
@@ -45,7 +45,7 @@ _TELLS = {
 """What gives a column away when the headers say nothing."""
 _STROKES = str.maketrans("łøđı", "lodi")
 _PERSONAL = {"surname", "firstname", "lastname", "vorname", "nachname", "username", "filename", "subtitle"}
-_NOT_ITS_OWN = {"code", "id", "insee", "fax", "mail", "email", "image", "photo", "logo", "updated", "created", "maj"}
+_NOT_ITS_OWN = set("code id insee is has fax mail email image photo logo updated created maj".split())
 
 
 def column_key(name: str) -> str:
@@ -59,6 +59,11 @@ def words_of(header: str) -> list[str]:
 
 def _folded(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold())).translate(_STROKES)
+
+
+def role_named(header: str) -> str | None:
+    """The role for which this is a usual header in some language."""
+    return next((role for role in _FITS if "".join(words_of(header)) in headers_of(role)), None)
 
 
 def headers_of(role: str) -> list[str]:
@@ -118,12 +123,10 @@ def guess_roles(sample: pl.DataFrame) -> dict[str, list[str]]:
 
 def _hints_at(words: list[str], role: str) -> bool:
     """As `nom du musée`, `Museumsname` and `coord_x` do."""
-    headers = set(headers_of(role))
+    headers = set(headers_of(role)) - set(headers_of("alone"))
     runs = {"".join(words[start : start + size]) for size in (1, 2, 3) for start in range(len(words))}
     if role != "postcode" and _NOT_ITS_OWN.intersection(words):
         return False
-    if role in ("start", "end"):  # Not any date or time is the start.
-        headers -= set(headers_of("when"))
     endings = tuple(header for header in headers if len(header) > 3 and role in ("label", "address", "start", "end"))
     return bool(runs & headers) or any(word.endswith(endings) and word not in _PERSONAL for word in words)
 

@@ -32,7 +32,9 @@ def load(file: File, options: ReadOptions) -> Table:
                 if min(grid.frame.shape) > 1:
                     break
     except fastexcel.FastExcelError as error:
-        raise KgstemError(f"Cannot read {file} as a workbook: {str(error).splitlines()[0]}") from error
+        raise KgstemError(
+            f"Cannot read {file} as a workbook. It is damaged or too large: {str(error).splitlines()[0]}"
+        ) from error
     if not grids:
         raise KgstemError(f"{file} is empty: expected a header and rows.")
     name, grid = grids.popitem()
@@ -50,8 +52,10 @@ def _check_size(file: File) -> None:
     """A sheet is held as a full grid, so one cell in a far corner could exhaust the memory."""
     with checked_archive(file) as archive:
         for entry in (name for name in archive.namelist() if re.fullmatch(r"(?i)xl/worksheets/[^/]*\.xml", name)):
-            xml = archive.read(entry)
-            if wide := set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', xml)):
-                width = max(sum((letter - 64) * 26**k for k, letter in enumerate(name[::-1])) for name in wide)
-                if width * max(map(int, re.findall(rb'row r="(\d+)"[^>/]*>', xml)), default=0) > MAX_CELLS:
+            xml = pl.Series([archive.read(entry).decode(errors="replace")])
+            # A sheet has at most a million rows, so one that ends before column AA fits.
+            if wide := set(xml.str.extract_all(r' r=["\'][A-Z]{2,3}\d+["\'][^>/]*>').item().str.extract("([A-Z]+)")):
+                width = max(sum((ord(letter) - 64) * 26**k for k, letter in enumerate(name[::-1])) for name in wide)
+                rows = xml.str.extract_all(r'row r=["\']\d+["\'][^>/]*>').item().str.extract(r"(\d+)")
+                if width * (rows.cast(pl.Float64).max() or 0) > MAX_CELLS:
                     raise KgstemError(f"{file} has a sheet that spans more than {MAX_CELLS:,} cells, the limit.")

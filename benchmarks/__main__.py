@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 NAMES = (
-    "tasks places events long_events abox stem text speed skew reading tables formats stores cluster review reconciliation"
+    "tasks places events long_events abox stem text speed skew reading tables formats stores cluster "
+    "review reconciliation"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

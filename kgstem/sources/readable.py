@@ -64,8 +64,9 @@ def _beyond_degrees(values: pl.DataFrame) -> str | None:
 
 
 def _in_degrees(values: pl.DataFrame, crs: str) -> pl.DataFrame:
-    """Two bare numbers are an easting and a northing."""
-    lon, lat = to_degrees(as_floats(values["lon"]), as_floats(values["lat"]), crs)
+    """Two bare numbers are an easting and a northing. Two zeros stay, since they stand for no position."""
+    x, y = as_floats(values["lon"]), as_floats(values["lat"])
+    lon, lat = (axis.set(((x == 0) & (y == 0)).fill_null(False), 0) for axis in to_degrees(x, y, crs))
     texts = values["value"].str.replace(_PAIR, "POINT($1 $2)")
     if len(at := texts.str.contains(GEOMETRY).arg_true()):
         texts = texts.scatter(at, shapes_as_text(from_text(texts.gather(at), crs), None).fill_null("unreadable"))

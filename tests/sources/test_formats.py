@@ -239,3 +239,13 @@ def test_a_broken_or_oversized_file_gets_one_message(tmp_path, write, read, name
     content(tmp_path / name) if callable(content) else write(name, content)
     with pytest.raises(KgstemError, match=message):
         read(tmp_path / name)
+
+
+def test_real_feeds_quirks(write, entities):
+    twice = calendar("UID:x | SUMMARY:A | DTSTART:20260502T200000", "UID:x | SUMMARY:A | DTSTART:20260503T200000")
+    assert list(entities(write("a.ics", twice), "event")) == ["x/20260502T200000", "x/20260503T200000"]
+    cut = r'[{"id": 1, "title": {"fr": "A \ud83d", "en": "B \ud83d\ude00"}}]'
+    assert entities(write("a.json", cut)) == {"1": {"label": ["A \ufffd", "B \U0001f600"]}}
+    cells = ["7", "Nice", "Nice", "Nizza,Niza", "43.7", "7.26", "P", "PPL", "FR", *[""] * 9, "2024-06-20\n"]
+    expected = {"label": ["Nice", "Niza", "Nizza"], "geo": ["43.7 7.26"], "country": ["FR"]}
+    assert entities(write("FR.txt", "\t".join(cells))) == {"7": expected}

@@ -10,10 +10,15 @@ from kgstem.options import ReadOptions
 from kgstem.sources.limits import too_deep
 from kgstem.sources.source import File
 
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]..")
+_ESCAPES = re.compile(rf"(\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..)|{_SURROGATE.pattern}")
+"""Feeds that shorten a text may leave half of an emoji, which is no character."""
+
 
 def json_text(file: File, options: ReadOptions) -> str:
     """Objects on lines of their own are a list."""
     text = file.text(options).replace("\x1e", "")  # The mark before each line of a GeoJSON sequence.
+    text = _ESCAPES.sub(lambda found: found[1] or r"\ufffd", text) if _SURROGATE.search(text) else text
     if re.match(r"\s*\{.*\}\s*\n\s*\{", text):
         return "[" + re.sub(r"\}(?=[ \t\r]*\n\s*\{)", "},", text) + "]"
     return text

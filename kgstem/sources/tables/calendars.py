@@ -4,6 +4,7 @@ import datetime
 import math
 import re
 import warnings
+from collections import Counter
 from typing import Any
 
 import icalendar
@@ -21,6 +22,7 @@ _TEXTS = {"title": "SUMMARY", "venue": "LOCATION", "url": "URL", "description": 
 _SCHEMA = pl.Schema(dict.fromkeys(("id", "start", "end", "lat", "lon", *_TEXTS), pl.String))
 _DAYS = {"SECONDLY": 1 / 86_400, "MINUTELY": 1 / 1_440, "HOURLY": 1 / 24}
 _EVER = datetime.date(1600, 1, 1), datetime.date(3000, 1, 1)
+_STAMP = "%Y%m%dT%H%M%S"
 _DAY = datetime.timedelta(days=1)
 
 
@@ -30,7 +32,7 @@ def load(file: File, options: ReadOptions) -> Table:
     except ValueError as error:
         raise KgstemError(f"--horizon is a date such as 2030-12-31, not {options['horizon']}.") from error
     rows: list[tuple[str | None, ...]] = []
-    skipped = {"cancelled events": 0, "events without a start": 0}
+    skipped: Counter[str] = Counter()
     try:
         with warnings.catch_warnings(action="ignore"):
             calendars = icalendar.Calendar.from_ical(_tidied(file.text(options)).encode(), multiple=True)
@@ -39,7 +41,7 @@ def load(file: File, options: ReadOptions) -> Table:
             for calendar in calendars:
                 events = [event for event in calendar.walk("VEVENT") if "DTSTART" in event]
                 skipped["events without a start"] += len(calendar.walk("VEVENT")) - len(events)
-                for event, recurs in _occurrences(calendar, events, horizon, file):
+                for event, recurs in _occurrences(calendar, events, horizon, file, skipped):
                     if str(event.get("STATUS")).upper() == "CANCELLED":
                         skipped["cancelled events"] += 1
                     else:
@@ -47,7 +49,7 @@ def load(file: File, options: ReadOptions) -> Table:
     except (ValueError, TypeError, AttributeError, KeyError, OverflowError) as error:
         raise KgstemError(f"{file} is not a valid calendar: {str(error)[:200]}") from error
     frame = pl.DataFrame(rows, _SCHEMA, orient="row").sort("start", "id")
-    return Table(file.name, frame, skipped={cause: count for cause, count in skipped.items() if count}, id_column="id")
+    return Table(file.name, frame, skipped=dict(+skipped), id_column="id")
 
 
 def _tidied(text: str) -> str:
@@ -55,17 +57,25 @@ def _tidied(text: str) -> str:
     return re.sub(r"[ \t]+\n(?![ \t])", "\n", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _occurrences(calendar: Any, events: list[Any], horizon: datetime.date, file: File) -> list[tuple[Any, bool]]:
+def _occurrences(
+    calendar: Any, events: list[Any], horizon: datetime.date, file: File, skipped: Counter[str]
+) -> list[tuple[Any, bool]]:
     series = {event.get("UID") for event in events if any(key in event for key in ("RRULE", "RDATE", "RECURRENCE-ID"))}
     if sum(_most_occurrences(event, horizon) for event in events) > MAX_OCCURRENCES:
         raise KgstemError(f"{file} has rules for over {MAX_OCCURRENCES:,} events, the limit. Give a nearer --horizon.")
     if series:
         progress.note(f"{file}: recurring events are read up to {horizon}. --horizon sets another day.")
+    singles = [event for event in events if event.get("UID") not in series]
+    versions = Counter((event.get("UID"), event.get("SEQUENCE")) for event in singles)
+    for event in singles:  # Some feeds give every date of a show one UID.
+        if "UID" in event and versions[event["UID"], event.get("SEQUENCE")] > 1:
+            event["UID"] = f"{event['UID']}/{event['DTSTART'].dt:{_STAMP}}"
     found = []
     for recurs, until in ((False, _EVER[1]), (True, horizon + _DAY)):
         part = icalendar.Calendar(calendar)
         part.subcomponents = [event for event in events if (event.get("UID") in series) == recurs]
         found += [(event, recurs) for event in recurring_ical_events.of(part).between(_EVER[0], until)]
+    skipped["earlier versions of events"] += len(singles) - sum(not recurs for _, recurs in found)
     return found
 
 
@@ -87,7 +97,7 @@ def _row(event: Any, recurs: bool) -> tuple[str | None, ...]:
         end -= _DAY
     uid = str(event.get("UID", "")) or None
     if uid and recurs:  # An occurrence that is moved keeps its id.
-        uid += "/" + event.get("RECURRENCE-ID", event["DTSTART"]).dt.strftime("%Y%m%dT%H%M%S")
+        uid += "/" + event.get("RECURRENCE-ID", event["DTSTART"]).dt.strftime(_STAMP)
     point = [getattr(event.get("GEO"), axis, None) for axis in ("latitude", "longitude")]
     texts = (event.get(key) for key in _TEXTS.values())
     cells = (*point, *(text[0] if isinstance(text, list) else text for text in texts))

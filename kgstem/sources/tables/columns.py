@@ -39,7 +39,8 @@ def columns_of(table: Table, field: Field, id_column: str | None) -> list[str]:
     # A role's further columns complete its first: a time of day, or a house number.
     columns = guessed if set(named) <= set(guessed) else named
     if field.name == "label" and columns:
-        translations = re.compile(f"(?:{'|'.join(map(re.escape, columns))}){_IN_A_LANGUAGE}")
+        stems = (re.escape(re.sub(f"{_IN_A_LANGUAGE}$", "", column)) for column in columns)
+        translations = re.compile(f"(?:{'|'.join(stems)}){_IN_A_LANGUAGE}")
         columns = [*columns, *filter(translations.fullmatch, table.frame.columns)]
     return list(dict.fromkeys(columns))
 

@@ -1,5 +1,7 @@
 """CSV and TSV."""
 
+import re
+
 import polars as pl
 
 from kgstem.errors import KgstemError
@@ -10,6 +12,12 @@ from kgstem.sources.source import File
 from kgstem.sources.tables.table import Table
 
 _TOTALS = ("grand total", *"total totals totaux totale totali totaal gesamt summe suma razem итого".split())
+_GEONAMES_LINE = r"\d+(\t[^\t\n]*){3}(\t-?[\d.]+){2}\t[A-Z]?(\t[^\t\n]*){11}\t\d{4}-\d\d-\d\d\r?\n"
+"""GeoNames' dumps have no header, and no quoting."""
+_GEONAMES_HEADER = "\t".join(
+    "id name ascii alternate_names lat lon group feature_code country_code cc2 admin1 admin2 admin3 admin4 population "
+    "elevation dem timezone modified\n".split(" ")
+)
 
 
 def load(file: File, options: ReadOptions) -> Table:
@@ -17,7 +25,10 @@ def load(file: File, options: ReadOptions) -> Table:
     separator = "\t" if separator in ("tab", "\\t") else separator
     if separator is not None and (len(separator.encode()) != 1 or separator.isalnum() or separator in '"\r\n'):
         raise KgstemError(f"--separator is `tab` or one mark of ASCII, such as `;`, not `{separator}`.")
-    return from_grid(parse_grid(file.text(options), file, separator), file)
+    text = file.text(options)
+    if re.match(_GEONAMES_LINE, text):
+        text, separator = _GEONAMES_HEADER + text.replace('"', "”"), "\t"
+    return from_grid(parse_grid(text, file, separator), file)
 
 
 def from_grid(grid: DelimitedTable, file: File) -> Table:

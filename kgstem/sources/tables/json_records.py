@@ -82,7 +82,10 @@ def _columns(objects: list[Any], file: File, depth: int) -> dict[str, pl.Series]
         if (plain := _series([None if type(cell) is dict else cell for cell in cells])).count():
             columns[key] = plain
         for name, column in _columns(cells, file, depth + 1).items():
-            columns[name if key in _WRAPPERS and name not in keys else f"{key}.{name}"] = column
+            if key == "center" and name in columns:  # Overpass gives a node's position directly, and a way's here.
+                columns[name] = columns[name].fill_null(column)
+            else:
+                columns[name if key in _WRAPPERS and name not in keys else f"{key}.{name}"] = column
     return columns
 
 

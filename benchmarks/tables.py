@@ -55,7 +55,7 @@ def write_files(folder: Path, size: int) -> None:
     places, few = made_places(0, size), made_places(0, size // SLOW_TO_WRITE)
     places.write_json(folder / "a.json")
     places.write_ndjson(folder / "a.jsonl")
-    places.write_excel(folder / "a.xlsx")
+    places.with_columns(pl.col("id").str.tail(19)).write_excel(folder / "a.xlsx")  # Excel limits its links.
     points = geopandas.points_from_xy(places["lon"], places["lat"])
     layer = geopandas.GeoDataFrame(places.drop("lat", "lon").to_dict(as_series=False), geometry=points, crs=4326)
     for ending in ("geojson", "shp", "gpkg"):

@@ -70,7 +70,7 @@ def read_table(member: Source, sides: Sequence[Side]) -> tuple[Side, Records]:
     read, refusals = [], []
     for side in sorted(sides, key=has_venue, reverse=True):
         try:
-            records = member.records(replace(with_place(side) if has_venue(side) else side, base=None), None)
+            records = member.records(replace(with_place(side) if has_venue(side) else side, base=None))
         except NoEntities as refusal:
             refusals.append(refusal)
             continue

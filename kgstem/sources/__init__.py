@@ -1,11 +1,10 @@
 """Sources: files, tables, graphs, stores and endpoints in; records out."""
 
 from kgstem.sources.formats import describe, flattened, is_store, open_sides, open_source
-from kgstem.sources.reading import declared_prefixes, is_table, named_triples, read, read_triples, stored_mapping
+from kgstem.sources.reading import declared_prefixes, is_table, read, read_triples, stored_mapping
 from kgstem.sources.records import Records
 from kgstem.sources.source import Source
 
-OpenSource = Source
 __all__ = [
     "Records",
     "Source",
@@ -14,7 +13,6 @@ __all__ = [
     "flattened",
     "is_store",
     "is_table",
-    "named_triples",
     "open_sides",
     "open_source",
     "read",

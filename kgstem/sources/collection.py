@@ -36,8 +36,8 @@ class _Needs:
 
 
 class Collected:
-    def __init__(self, side: Side, ontology: Ontology, needs: _Needs, share: float) -> None:
-        self.side, self.ontology, self.needs, self.share = side, ontology, needs, share
+    def __init__(self, side: Side, ontology: Ontology, needs: _Needs) -> None:
+        self.side, self.ontology, self.needs = side, ontology, needs
         self.index = TripleIndex(needs.spelled, by_graph=bool(side.graphs))
         self.counts: Counter[str] = Counter()
         """The triples of each file and selected graph."""
@@ -113,19 +113,19 @@ class Collected:
             names = triples.filter(~_IN_LEDGER)[origin].drop_nulls()
             self.counts.update(dict(names.filter(~names.str.starts_with("_:")).value_counts().rows()))
         entities = int(triples["object"].is_in(self._classes).sum()) if predicate in self._typing else 0
-        self.index.add(predicate, triples, self.share * entities)
+        self.index.add(predicate, triples, entities)
         if predicate in self._tagging:
             tag = ("@" + pl.col("language").replace("", None)).fill_null("") if "language" in triples else ""
             self.tagged.add(predicate, triples.with_columns(pl.col("object") + tag), len(triples))
 
 
 @contextmanager
-def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> Iterator[Collected]:
+def collect(stream: Stream, side: Side, options: ReadOptions) -> Iterator[Collected]:
     """One pass, and a second only if the first finds that it kept the wrong triples."""
     given = pl.concat([TRIPLES.to_frame().select(_TERMS), *given_axioms(options)])
     ontology = Ontology(given)
     with ExitStack() as spilled:
-        found = spilled.enter_context(closing(Collected(side, ontology, _needs(side, ontology), share)))
+        found = spilled.enter_context(closing(Collected(side, ontology, _needs(side, ontology))))
         axioms, published = found.fill(stream)
         found.ontology = ontology = Ontology(pl.concat([given, axioms])) if len(axioms) else ontology
         graphless = bool(side.graphs) and not found.graphs and not options.get("from_graphs")
@@ -135,7 +135,7 @@ def collect(stream: Stream, side: Side, options: ReadOptions, share: float) -> I
         wider = _needs(side, ontology) if len(axioms) else found.needs
         if graphless or len(published) or wider != found.needs:
             spilled.close()
-            found = spilled.enter_context(closing(Collected(side, ontology, wider, share)))
+            found = spilled.enter_context(closing(Collected(side, ontology, wider)))
             found.fill(_unpublished(stream, published))
         found.finish()
         yield found

@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from kgstem.mapping import Field, Side
-from kgstem.mapping.paths import Inverse, PropertyPath, any_of, predicates_of
+from kgstem.mapping.paths import Inverse, PropertyPath, any_of
 from kgstem.options import ReadOptions
 from kgstem.sources import description
 from kgstem.sources.blank_nodes import renamed
@@ -17,8 +17,7 @@ from kgstem.sources.content_ids import COPIES, FROM_CONTENT, venue_ids
 from kgstem.sources.index import EDGES, TripleIndex, among, node_of
 from kgstem.sources.ontology import twins
 from kgstem.sources.points import pair_coordinates, point_paths
-from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records, in_part
-from kgstem.sources.source import Part
+from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
 from kgstem.sources.traversal import Traversal, last_steps
 from kgstem.sources.values import (
     IRI_KINDS,
@@ -47,22 +46,19 @@ def records_from_stream(
     side: Side,
     options: ReadOptions,
     name: str,
-    part: Part | None = None,
     present: ClassCounts | None = None,
 ) -> Records:
-    with collect(stream, side, options, 1 / part[1] if part else 1) as collected:
+    with collect(stream, side, options) as collected:
         index, ontology = collected.index, collected.ontology
         counts = present or functools.cache(lambda: _class_counts(index, ontology.widen(side)))
         resolved = resolve_classes(side, counts, ontology)
         wide = ontology.widen(resolved)
-        found = _instances(index, wide, part)
+        found = _instances(index, wide)
         if found.is_empty():
             raise no_entities(name, resolved, counts())
-        records = _Extraction(collected, resolved, found, part).records()
-        if part and part[0]:
-            return records
+        records = _Extraction(collected, resolved, found).records()
         others = {} if present or not side.classes else _other_classes(index, found)
-        return replace(records, counts=dict(collected.counts), other_classes={} if part else others)
+        return replace(records, counts=dict(collected.counts), other_classes=others)
 
 
 def _start(texts: pl.Series) -> pl.DataFrame:
@@ -81,17 +77,8 @@ def _first_edges(index: TripleIndex, path: PropertyPath) -> pl.LazyFrame:
     return pl.concat(tables)
 
 
-def _instances(index: TripleIndex, side: Side, part: Part | None) -> pl.DataFrame:
-    typing = index.predicates & (predicates_of(side.type_path) or index.predicates)
-    direct = typing == {TYPE} and (TYPE, False) in last_steps(side.type_path)
-    if part and side.classes and direct and all(field.kind != "description" for field in side.fields.values()):
-        # Other parts' ids are never gathered, except one, to tell an empty part from an empty class.
-        classes = _start(pl.Series(side.classes))["node"]
-        typed = among(index.scan(typing), "o", classes).select(node="s", value="subject")
-        blank = pl.col("value").str.starts_with("_:")
-        pieces = typed.filter(blank | in_part(pl.col("value"), part)), typed.filter(~blank).head(1)
-        found = pl.concat([piece.collect(engine="streaming") for piece in pieces])
-    elif side.classes:
+def _instances(index: TripleIndex, side: Side) -> pl.DataFrame:
+    if side.classes:
         start = _start(pl.Series(side.classes)).with_columns(row=pl.lit(0, pl.UInt32))
         found = Traversal(index, start).follow(Inverse(side.type_path)).filter(~pl.col("literal"))
     elif paths := field_paths(side):
@@ -119,7 +106,7 @@ def _other_classes(index: TripleIndex, found: pl.DataFrame) -> dict[str, int]:
 
 
 class _Extraction:
-    def __init__(self, collected: Collected, side: Side, found: pl.DataFrame, part: Part | None) -> None:
+    def __init__(self, collected: Collected, side: Side, found: pl.DataFrame) -> None:
         self.collected, self.index, self.ontology = collected, collected.index, collected.ontology
         self.asked = _start(pl.Series([twin for iri in side.classes for twin in twins(iri)], dtype=pl.String))["node"]
         self.side = side = self.ontology.widen(side)
@@ -131,8 +118,7 @@ class _Extraction:
         if not side.classes and (paths := field_paths(side)):  # An address node is not an entity.
             blank = blank[Traversal(self.index, _start(blank)).follow(paths[0])["row"].unique()]
         self.blank, self.blank_ids = blank, collected.blank_ids(blank) if len(blank) else blank
-        self.all_ids = named = (pl.concat([named, self.blank_ids]).unique() if len(blank) else named).alias("id")
-        named = named.filter(in_part(named, part)) if part else named
+        named = (pl.concat([named, self.blank_ids]).unique() if len(blank) else named).alias("id")
         self.ids = named[sorted_order(named)]
         start = _start(self.ids)
         self.own_nodes, self.copies = start["node"], 0
@@ -214,11 +200,7 @@ class _Extraction:
 
     def description(self, field: Field) -> pl.DataFrame:
         triples = self.index.scan(self.index.predicates).select("subject", "predicate", "object", "literal").collect()
-        triples = renamed(triples, self.blank, self.blank_ids)
-        # What is a hub, or another entity, does not depend on the part that is being read.
-        everyone = Records(self.all_ids.sort(), {})
-        everyone.values[field.name] = description.gather(triples, everyone.ids, field.depth)
-        return everyone.only(everyone.ids.is_in(self.ids.implode()).arg_true()).values[field.name]
+        return description.gather(renamed(triples, self.blank, self.blank_ids), self.ids, field.depth)
 
     def origins(self) -> pl.DataFrame:
         """The `graph` and `file` in which each `row` gets its class."""

@@ -12,7 +12,7 @@ from kgstem.mapping import Side
 from kgstem.mapping.paths import to_sparql
 from kgstem.options import ReadOptions
 from kgstem.sources.records import DESCRIPTION_VALUES, GEO_VALUES, IRI_PAIRS, VALUES, Records
-from kgstem.sources.source import File, Part, Source
+from kgstem.sources.source import File, Source
 from kgstem.sources.tables.parquet import from_parquet
 
 VERSION = 2
@@ -75,8 +75,8 @@ class Extract(Source):
         super().__init__(file.path, file.name, options)
         self.file, self.header, self.mapping = file, header, header["mapping"]
 
-    def records(self, side: Side, part: Part | None) -> Records:
-        return _read_extract(self.file, self.header, side).part(part)
+    def records(self, side: Side) -> Records:
+        return _read_extract(self.file, self.header, side)
 
     def files(self) -> list[Path]:
         return [self.file.path]

@@ -22,7 +22,7 @@ from kgstem.sources.files.rdf_files import stream_files
 from kgstem.sources.readable import checked
 from kgstem.sources.records import Records
 from kgstem.sources.selection import selected_graphs, wanted_graphs
-from kgstem.sources.source import File, Part, Source
+from kgstem.sources.source import File, Source
 from kgstem.sparql import ledger
 from kgstem.vocabulary import IRI_PATTERN
 
@@ -56,10 +56,9 @@ class TripleStream(Source):
             yield batch
         self._kept = kept
 
-    def records(self, side: Side, part: Part | None) -> Records:
-        records = records_from_stream(self.stream, side, self.options, self.name, part)
-        passed = Counter() if part and part[0] else self.skipped  # Every part passes the same bad lines.
-        return checked(replace(records, skipped=dict(passed + Counter(records.skipped))), side, self)
+    def records(self, side: Side) -> Records:
+        records = records_from_stream(self.stream, side, self.options, self.name)
+        return checked(replace(records, skipped=dict(self.skipped + Counter(records.skipped))), side, self)
 
     def triples(self, predicates: Collection[str] | None) -> pl.DataFrame:
         wanted = None if predicates is None else [*predicates, *ledger.PREDICATES]

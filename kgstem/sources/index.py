@@ -53,8 +53,8 @@ class TripleIndex:
         if self._folder:
             self._folder.cleanup()
 
-    def add(self, predicate: str, triples: pl.DataFrame, entities: float) -> None:
-        """Take triples of one predicate, with their nodes `s` and `o`, that show about this many entities."""
+    def add(self, predicate: str, triples: pl.DataFrame, entities: int) -> None:
+        """Take triples of one predicate, with their nodes `s` and `o`, that show this many entities."""
         self._room += entities * BYTES_PER_ENTITY
         texts = self._needed_texts(predicate, triples)
         edges = triples[["s", "o", "literal", *texts]]

@@ -9,12 +9,9 @@ import polars as pl
 from kgstem.errors import KgstemError
 from kgstem.mapping import Side
 from kgstem.options import ReadOptions
-from kgstem.sources.blank_nodes import with_entities_named
 from kgstem.sources.formats import open_source
-from kgstem.sources.ontology import load_ontology
 from kgstem.sources.records import Records
 from kgstem.sources.selection import apply_options, within_bbox
-from kgstem.sources.source import Part
 
 
 def is_table(source: Any) -> bool:
@@ -32,20 +29,20 @@ def declared_prefixes(sources: Iterable[Any]) -> dict[str, str]:
     return {prefix: iri for source in reversed(list(sources)) for prefix, iri in open_source(source).prefixes().items()}
 
 
-def read(source: Any, side: Side, options: ReadOptions | None = None, part: Part | None = None) -> Records:
-    """The side's entities and their values. With `part=(k, n)`, the k-th of n disjoint parts, which may be empty."""
+def read(source: Any, side: Side, options: ReadOptions | None = None) -> Records:
+    """The side's entities and their values."""
     options = options or {}
     opened = open_source(source, options)
     if options.get("classes"):
         side = replace(side, prefixes=opened.prefixes() | side.prefixes)
     side = apply_options(side, options)
-    records = opened.records(side, part)
+    records = opened.records(side)
     if geocoder := options.get("geocoder"):
         from kgstem.sources.geocoding import geocode
 
         records = geocode(records, side, geocoder)
     records = within_bbox(records, side)
-    if records.ids.is_empty() and not part:
+    if records.ids.is_empty():
         raise KgstemError(f"{opened.name} has no entity {_narrowing(side)}.")
     return records
 
@@ -55,12 +52,6 @@ def read_triples(
 ) -> pl.DataFrame:
     """The source's TRIPLES in the selected graphs, without the links that kgstem published."""
     return open_source(source, options).triples(predicates)
-
-
-def named_triples(source: Any, options: ReadOptions, classes: Collection[str], linked: pl.Series) -> pl.DataFrame:
-    """All TRIPLES, with the ids that `read` gives to the entities that have no IRI: of these classes, or linked."""
-    triples = read_triples(source, options)
-    return with_entities_named(triples, load_ontology(triples, options), classes, linked)
 
 
 def _narrowing(side: Side) -> str:

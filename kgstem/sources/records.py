@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -15,7 +15,6 @@ IRI_PAIRS = pl.Schema({"a": pl.String, "b": pl.String})
 BY_ROW = ("publishers", "origins", "lines", "types", "unique_keys")
 _PAIRS = ("disjoint_classes", "same_as", "different_from")
 COUNTS = ("skipped", "counts", "made_ids", "other_classes")
-_Ids = TypeVar("_Ids", pl.Series, pl.Expr)
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,6 @@ class Records:
         places = pl.repeat(None, len(self.ids), dtype=pl.UInt32, eager=True)
         return self._renumbered(self.ids.gather(kept), places.scatter(kept, pl.int_range(len(kept), eager=True)))
 
-    def part(self, part: tuple[int, int] | None) -> "Records":
-        """The k-th of n disjoint parts. The first has the counts."""
-        if not part:
-            return self
-        counts: dict[str, Any] = {name: {} for name in COUNTS if part[0]}
-        return replace(self.only(in_part(self.ids, part).arg_true()), **counts)
-
     def from_origin(self, label: str | None) -> "Records":
         """As one of several sources: it is the publisher of the entities that have none."""
         if label is None or len(self.origins):
@@ -95,7 +87,3 @@ class Records:
 
         tables: dict[str, Any] = {name: renumber(getattr(self, name)) for name in BY_ROW}
         return replace(self, ids=ids, values={name: renumber(table) for name, table in self.values.items()}, **tables)
-
-
-def in_part(ids: _Ids, part: tuple[int, int]) -> _Ids:
-    return ids.hash(seed=0) % part[1] == part[0]

@@ -1,4 +1,4 @@
-"""What narrows a side: the user's options, named graphs, a box, and a share of the entities."""
+"""What narrows a side: the user's options, named graphs and a box."""
 
 import os
 import re

@@ -13,7 +13,7 @@ from kgstem.mapping import Side
 from kgstem.options import ReadOptions
 from kgstem.sources.folders import Listing
 from kgstem.sources.records import Records
-from kgstem.sources.source import NoEntities, Part, Source
+from kgstem.sources.source import NoEntities, Source
 from kgstem.sources.tables.ids import told_apart, under_base
 from kgstem.sources.tables.stacking import stacked
 from kgstem.sources.tables.table import Table
@@ -31,12 +31,12 @@ class Several(Source):
     def members(self) -> Sequence[Source]:
         return self._members
 
-    def records(self, side: Side, part: Part | None) -> Records:
+    def records(self, side: Side) -> Records:
         read: dict[Source, Records] = {}
         refusals: dict[Source, NoEntities] = {}
         for member in self.members:
             try:
-                read[member] = member.records(replace(side, base=None), None)
+                read[member] = member.records(replace(side, base=None))
             except NoEntities as refusal:
                 refusals[member] = refusal
         if not read:
@@ -51,7 +51,7 @@ class Several(Source):
                 for (member, records), own in zip(read.items(), ids, strict=True)
             ]
         )
-        return replace(whole, skipped=dict(skipped + Counter(whole.skipped))).part(part)
+        return replace(whole, skipped=dict(skipped + Counter(whole.skipped)))
 
     def triples(self, predicates: Collection[str] | None) -> pl.DataFrame:
         tables = [scoped(member.triples(predicates), f"_:m{n}", member.label) for n, member in enumerate(self.members)]

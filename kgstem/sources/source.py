@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from kgstem.sources.tables.table import Table
 
 OTHER_ENCODING = "Save the file as UTF-8, or name its encoding, as in --encoding cp1252."
-Part = tuple[int, int]
-"""The k-th of n disjoint parts of the entities, counted from 0."""
 
 
 class NoEntities(KgstemError):
@@ -65,7 +63,7 @@ class Source(ABC):
         self.given, self.name, self.options = given, name, options
 
     @abstractmethod
-    def records(self, side: Side, part: Part | None) -> Records:
+    def records(self, side: Side) -> Records:
         """The side's entities, with their points in degrees."""
 
     def triples(self, predicates: Collection[str] | None) -> pl.DataFrame:

@@ -24,9 +24,9 @@ def write(tmp_path):
 
 @pytest.fixture
 def read():
-    def read(source, mapping="place", part=None, **options):
+    def read(source, mapping="place", **options):
         side = load_mapping(mapping, prefixes={"": "http://e.org/"}).source
-        return sources.read(source, side, options, part)
+        return sources.read(source, side, options)
 
     return read
 

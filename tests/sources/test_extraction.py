@@ -186,16 +186,6 @@ def test_other_peoples_links_are_read_and_ours_are_not(write, read):
     assert records.different_from.rows() == [("http://e.org/y", "http://e.org/b")]
 
 
-def test_parts_are_disjoint_and_make_the_whole(write, entities):
-    rdf = write("a.ttl", "".join(f':n{n} a dul:Place; rdfs:label "{n}" .' for n in range(20)))
-    table = write("a.csv", "id,name\n" + "".join(f"http://e.org/n{n},{n}\n" for n in range(20)))
-    parts = [entities(rdf, part=(k, 3)) for k in range(3)]
-    assert sum(map(len, parts)) == 20 > max(map(len, parts))
-    assert parts[0] | parts[1] | parts[2] == entities(rdf)
-    assert parts == [entities(table, part=(k, 3)) for k in range(3)]
-    assert entities(rdf, part=(1, 10**6)) == entities(table, part=(1, 10**6)) == {}
-
-
 def test_no_spill_folder_stays_when_reading_stops(write, read, monkeypatch, tmp_path):
     monkeypatch.setattr(index, "BASE_BYTES", -1_000_000)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))

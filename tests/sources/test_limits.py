@@ -22,7 +22,7 @@ def cap_memory():  # An address-space limit would count what the allocators rese
         time.sleep(0.02)
     os.abort()
 
-resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+resource.setrlimit(resource.RLIMIT_CPU, (int(sys.argv.pop(1)),) * 2)
 threading.Thread(target=cap_memory, daemon=True).start()
 side = load_mapping({"extends": "place", "fields": {"near": {"kind": "category", "path": "<urn:in>/^<urn:in>"}}}).source
 for path in sys.argv[1:]:
@@ -36,7 +36,8 @@ TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
 RDF = '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:s="http://schema.org/">{}</rdf:RDF>'
 
 
-def read_under_caps(paths):
+def read_under_caps(paths, cpu_seconds=60):
+    paths = [cpu_seconds, *paths]
     done = subprocess.run([sys.executable, "-c", READER, *map(str, paths)], capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, (done.stdout, done.stderr)
     return [json.loads(line) for line in done.stdout.splitlines()]
@@ -83,5 +84,5 @@ def test_memory_follows_the_entities_not_the_dump(write):
 def test_a_wide_or_deep_hierarchy_is_read_within_the_caps(write):
     wide = "".join(f":w{n} rdfs:subClassOf dul:Place ." for n in range(20_000))
     cycle = "".join(f":c{(n + 1) % 10_000} rdfs:subClassOf :c{n} ." for n in range(10_000))
-    [(found, _)] = read_under_caps([write("a.ttl", f"{wide} {cycle} :c0 rdfs:subClassOf :w7 . :a a :c9999, :w9 .")])
+    [(found, _)] = read_under_caps([write("a.ttl", f"{wide} {cycle} :c0 rdfs:subClassOf :w7 . :a a :c9999, :w9 .")], 15)
     assert found == 1

@@ -8,7 +8,7 @@ import pytest
 import rdflib
 
 import kgstem
-from kgstem import KgstemError, sources
+from kgstem import KgstemError
 from kgstem.vocabulary import MINTED
 
 HALL = '[ a schema:Place; schema:name "Harbour Theatre"; schema:geo [ schema:latitude {}; schema:longitude 8.1 ] ]'
@@ -31,16 +31,15 @@ def test_blank_nodes_and_written_venues_are_places(write, entities, read):
     assert found[link.source]["label"] == found[link.target]["label"] == ["Harbour Theatre"]
 
 
-def test_ids_are_the_same_in_any_syntax_mapping_and_part(write, read):
+def test_ids_are_the_same_in_any_syntax_and_mapping(write, read):
     path = write("a.ttl", FEED)
     graph, ids = rdflib.Graph().parse(path), read(path).ids.to_list()
     for source in (graph, write("a.jsonld", graph.serialize(format="json-ld"))):
         assert read(source).ids.to_list() == ids
     assert read(path, {"class": "schema:Place", "fields": {"all": {"kind": "description"}}}).ids.to_list() == ids
-    assert sorted(iri for k in range(2) for iri in read(path, part=(k, 2)).ids) == ids
-    named = sources.named_triples(path, {}, ["http://schema.org/Place"], pl.Series(dtype=pl.String))
-    assert sorted(set(named.filter(predicate="http://schema.org/location", literal=False)["object"])) == ids
-    assert len(named.filter(predicate="http://schema.org/latitude")) == 2
+    fused = kgstem.fuse(path, links=kgstem.dedupe(path, "place")).to_graph()
+    venues = set(fused.objects(None, rdflib.URIRef("http://schema.org/location"))) - {rdflib.Literal("2 High Street")}
+    assert len(venues) == 3 and set(map(str, venues)) < set(ids)
 
 
 def test_ids_never_change(write, read):

@@ -9,7 +9,7 @@ from kgstem import sparql
 from kgstem.mapping import Side
 from kgstem.sources.readable import checked
 from kgstem.sources.records import Records
-from kgstem.sources.source import Part, Source
+from kgstem.sources.source import Source
 from kgstem.sources.stores.reading import read_store, read_store_triples
 
 
@@ -18,8 +18,8 @@ class StoreSource(Source):
     def store(self) -> sparql.Store:
         return self.given if isinstance(self.given, sparql.Store) else sparql.open_store(self.given)
 
-    def records(self, side: Side, part: Part | None) -> Records:
-        return checked(read_store(self.store, side, self.options), side, self).part(part)
+    def records(self, side: Side) -> Records:
+        return checked(read_store(self.store, side, self.options), side, self)
 
     def triples(self, predicates: Collection[str] | None) -> pl.DataFrame:
         return read_store_triples(self.store, self.options, predicates)

@@ -1,7 +1,5 @@
 """From a table to Records: columns meet the mapping's fields by name."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from kgstem import progress
@@ -11,8 +9,8 @@ from kgstem.mapping.names import local_name
 from kgstem.mapping.paths import PropertyPath, to_sparql
 from kgstem.parsing.times import DAY
 from kgstem.sources.limits import MAX_LITERAL_BYTES, too_long
-from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records, in_part
-from kgstem.sources.source import NoEntities, Part
+from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
+from kgstem.sources.source import NoEntities
 from kgstem.sources.tables.columns import axes_of, columns_of, find_columns, is_named, publisher_columns
 from kgstem.sources.tables.ids import find_id_column, row_ids, under_base
 from kgstem.sources.tables.roles import CLOCK
@@ -24,7 +22,7 @@ from kgstem.sources.values import NODE, distinct, geo_values, sorted_order, with
 _DAYS_TO_1970 = 25_569
 
 
-def records_from_table(table: Table, side: Side, skip_invalid: bool, part: Part | None = None) -> Records:
+def records_from_table(table: Table, side: Side, skip_invalid: bool) -> Records:
     if table.frame.is_empty():
         raise KgstemError(f"{table.name} has no rows.")
     id_column = find_id_column(table, side.id_column)
@@ -34,8 +32,6 @@ def records_from_table(table: Table, side: Side, skip_invalid: bool, part: Part 
     rows = ids.to_frame().with_row_index("place").drop_nulls()
     for path, accepted in side.where:
         rows = rows.filter(pl.col("id").is_in(ids.gather(_places_with(table, path, accepted)).implode()))
-    if part:
-        rows = rows.filter(in_part(rows["id"], part))
     rows = rows[sorted_order(rows["id"])]
     numbers = rows["id"].rle_id() if found.repeated else pl.int_range(len(rows), dtype=pl.UInt32, eager=True)
     entities = rows["id"].unique(maintain_order=True) if found.repeated else rows["id"]
@@ -47,8 +43,8 @@ def records_from_table(table: Table, side: Side, skip_invalid: bool, part: Part 
     publishers = cells.stacked(publisher)
     publishers = publishers.group_by("row").min() if publishers["row"].is_duplicated().any() else publishers
     lines = found.lines.select(row=owners.gather(found.lines["row"]), value="value").drop_nulls()
-    records = Records(entities, values, publishers, lines=lines)
-    return records if part and part[0] else replace(records, skipped=table.skipped | found.skipped, made_ids=found.made)
+    skipped = table.skipped | found.skipped
+    return Records(entities, values, publishers, lines=lines, skipped=skipped, made_ids=found.made)
 
 
 def _used_columns(table: Table, side: Side, id_column: str | None) -> list[str]:

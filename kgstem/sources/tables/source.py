@@ -11,7 +11,7 @@ from kgstem.options import ReadOptions
 from kgstem.sources.implied import EVENT, PLACE
 from kgstem.sources.readable import checked
 from kgstem.sources.records import Records
-from kgstem.sources.source import File, NoEntities, Part, Source
+from kgstem.sources.source import File, NoEntities, Source
 from kgstem.sources.tables.columns import columns_of
 from kgstem.sources.tables.records import records_from_table
 from kgstem.sources.tables.table import Table
@@ -33,7 +33,7 @@ class TableSource(Source):
             self._table = replace(table, id_column=self.options.get("id_column") or table.id_column)
         return self._table
 
-    def records(self, side: Side, part: Part | None) -> Records:
+    def records(self, side: Side) -> Records:
         table = self.table()
         if PLACE in side.classes and not _reads_own_columns(table, side) and (venues := venues_of(table)) is not None:
             progress.note(f"{self.name} lists events, so its places are their venues.")
@@ -42,7 +42,7 @@ class TableSource(Source):
         is_for_events = EVENT in side.classes and "start" in side.fields
         if self.label and is_for_events and not columns_of(table, side.fields["start"], None):
             raise NoEntities(f"{self.name} has no column for the events' `start`.")
-        records = records_from_table(table, side, self.options.get("skip_invalid", False), part)
+        records = records_from_table(table, side, self.options.get("skip_invalid", False))
         return checked(records, side, self, table.declares_crs)
 
     def files(self) -> list[Path]:

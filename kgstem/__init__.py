@@ -10,6 +10,7 @@ __all__ = [
     "KgstemError",
     "LinkSet",
     "annotate",
+    "build",
     "categories",
     "dedupe",
     "demo",
@@ -31,6 +32,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from kgstem.verbs.annotate import annotate
+    from kgstem.verbs.build import build
     from kgstem.verbs.categories import categories
     from kgstem.verbs.dedupe import dedupe
     from kgstem.verbs.demo import demo

@@ -5,11 +5,12 @@ import gzip
 import io
 import lzma
 import os
+import platform
 import shutil
 import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,7 @@ FilePath = str | os.PathLike[str]
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 MAX_EXPANSION = 500
 ALWAYS_UNPACKED = 256_000_000
+_MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"
 
 
 def bundled(folder: str) -> Path:
@@ -172,12 +174,23 @@ def pending_for(path: FilePath) -> Pending:
     return next(own for own in _pending.get() if any(map(target.is_relative_to, own.paths)))
 
 
+def _remove_stale_drafts(folder: Path) -> None:
+    """Those of this machine's processes that were killed."""
+    for draft in folder.glob(f".{_MACHINE}-[0-9]*-*.part") if os.name == "posix" else ():
+        with suppress(OSError, ValueError):
+            try:
+                os.kill(int(draft.name.split("-")[1]), 0)
+            except ProcessLookupError:
+                draft.unlink()
+
+
 @contextmanager
 def writing(path: FilePath) -> Iterator[IO[bytes]]:
     """A stream, compressed as the ending says, that replaces the file only when the block succeeds."""
     check_writable(path)
     target = Path(path).resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    draft = target.with_name(f".{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.part")
+    _remove_stale_drafts(target.parent)
     with together([target]), ExitStack() as undo:
         undo.callback(draft.unlink, missing_ok=True)
         try:

@@ -46,7 +46,8 @@ def guard(verb: str, arguments: Mapping[str, Any]) -> tuple[list[Path], list[Pat
         files.check_not_input(None if "://" in str(store) else store, inputs)
     if verb in _OWN_ENDINGS and "output" in written:
         _check_ending(written["output"], *_OWN_ENDINGS[verb])
-    return list(written.values()), inputs
+    # The demo's folder holds the inputs of its later steps, so it is written as it goes.
+    return [] if verb == "demo" else list(written.values()), inputs
 
 
 def _paths(name: str, value: Any) -> Iterator[Path]:
@@ -87,8 +88,13 @@ def guarded(method: Method) -> Method:
     return cast(Method, write)
 
 
+def claim(folder: Path) -> None:
+    """Lock a folder until what the surrounding `files.together` writes to it is in place, or given up."""
+    files.pending_for(folder).held.enter_context(_locked(folder))
+
+
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> Iterator[None]:
     """Wait until no other run uses the folder, which is made if need be and removed again if it stays empty."""
     import filelock
 

@@ -30,6 +30,16 @@ def listening(callback: Callable[[Event], None]) -> Iterator[None]:
 
 
 @contextmanager
+def silenced() -> Iterator[None]:
+    """For work whose stages and notes would be mistaken for the job's own."""
+    token = _listeners.set(())
+    try:
+        yield
+    finally:
+        _listeners.reset(token)
+
+
+@contextmanager
 def stage(name: str) -> Iterator[Callable[[float], None]]:
     """Time a stage. Call what this yields with the share done, from 0 to 1."""
     started = time.perf_counter()

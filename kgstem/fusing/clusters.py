@@ -45,7 +45,7 @@ class Request:
         members = self._clusters(present)
         if differences is not None:
             members = _without_torn(members, differences)
-        members = members.join(publishers, on="member", how="left").with_columns(rank=self._rank(publishers))
+        members = members.join(publishers, on="member", how="left").with_columns(rank=self.rank(publishers))
         order = [~pl.col("present"), ~pl.col("member").is_in(self.earlier.implode()), "rank", "member"]
         return members.join(
             members.sort(order).unique("cluster", keep="first").select("cluster", entity="member"), on="cluster"
@@ -63,7 +63,7 @@ class Request:
             )
         return members.filter(pl.len().over("cluster") > 1, pl.col("present").any().over("cluster"))
 
-    def _rank(self, publishers: pl.DataFrame) -> pl.Expr:
+    def rank(self, publishers: pl.DataFrame) -> pl.Expr:
         """The place in `prefer` of a record's publisher, of its file or folder, or of the start of its IRI."""
         rank = pl.lit(len(self.prefer))
         for place, wanted in reversed(list(enumerate(self.prefer))):

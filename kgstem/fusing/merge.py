@@ -38,7 +38,7 @@ class Merged:
 def merge(graph: NumberedGraph, members: pl.DataFrame, is_part: np.ndarray, plans: Sequence[Plan]) -> Merged:
     """`members` has the numbers of each `member` and of its `entity`, and its `rank`.
 
-    A cluster follows the first plan in which it has a time, else the last.
+    Unless it has each member's `plan` too, a cluster follows the first plan in which it has a time, else the last.
     """
     nodes = members["member"].to_numpy()
     choices = [choice for plan in plans for choice in plan]
@@ -74,7 +74,7 @@ def _values(graph: NumberedGraph, reach: Reach, members: pl.DataFrame, plans: Se
     routes = [(number, route) for number, route in enumerate(reach.routes) if route and route[-1] not in _ALIASES]
     member_nodes, clusters = members["member"].to_numpy(), members["entity"].to_numpy()[reach.member]
     undecided, tables, first = np.ones(len(graph.terms), bool), [], 0
-    for plan in plans:
+    for place_of_plan, plan in enumerate(plans):
         choice, role, timed = (
             np.full(len(reach.routes), -1),
             [""] * len(reach.routes),
@@ -85,6 +85,8 @@ def _values(graph: NumberedGraph, reach: Reach, members: pl.DataFrame, plans: Se
                 if found := own.role(route):
                     choice[number], role[number], timed[number] = first + place, found, own.field.kind == "time"
         follows = undecided & (graph.marked(clusters[timed[reach.route] & ~reach.part]) | (plan is plans[-1]))
+        if "plan" in members:
+            follows = graph.marked(members.filter(plan=place_of_plan)["entity"].to_numpy())
         rows = np.flatnonzero(follows[clusters] & (choice[reach.route] >= 0) & ~reach.part)
         t, member = reach.t[rows], reach.member[rows]
         columns = {

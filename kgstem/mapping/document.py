@@ -16,8 +16,10 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 class YamlDocument:
     """Every scalar is text, so that the postcode 01504 and the country NO stay what they are."""
 
-    def __init__(self, text: str, origin: str | None) -> None:
-        self.origin = origin
+    def __init__(
+        self, text: str, origin: str | None, what: str = "mapping", keys: str = "`class` and `fields`"
+    ) -> None:
+        self.origin, self.what = origin, what
         self._marks: dict[Location, Any] = {}
         self._problems: list[tuple[Location, str]] = []
         try:
@@ -31,7 +33,7 @@ class YamlDocument:
             raise KgstemError(f"{self._place(None)}: not valid YAML: {str(error).splitlines()[0]}.") from error
         roots = [root for root in roots if root is not None]
         if len(roots) != 1 or not isinstance(roots[0], dict):
-            raise KgstemError(f"{self._place(None)}: expected one YAML document with the keys `class` and `fields`.")
+            raise KgstemError(f"{self._place(None)}: expected one YAML document with the keys {keys}.")
         self.content: dict[str, Any] = roots[0]
 
     def report(self, location: Location, problem: str) -> None:
@@ -44,7 +46,7 @@ class YamlDocument:
             keys = ".".join(key for key in location if isinstance(key, str))
             lines.append(f"{self._place(self._mark(location))}: {keys}: {problem}")
         if lines:
-            raise KgstemError("\n".join([f"The mapping has {len(lines)} errors:"] * (len(lines) > 1) + lines))
+            raise KgstemError("\n".join([f"The {self.what} has {len(lines)} errors:"] * (len(lines) > 1) + lines))
 
     def _mark(self, location: Location) -> Any:
         return self._marks[location] if location in self._marks else self._mark(location[:-1])
@@ -52,7 +54,7 @@ class YamlDocument:
     def _place(self, mark: Any) -> str:
         if self.origin and mark:
             return f"{self.origin}, line {mark.line + 1}, column {mark.column + 1}"
-        return self.origin or "mapping"
+        return self.origin or self.what
 
     def _read(self, event: Any, events: Iterator[Any], location: Location) -> Any:
         # Built from events, since YAML's own loaders drop repeated keys and set no bound on nesting or aliases.
@@ -63,7 +65,7 @@ class YamlDocument:
             first, *rest = self._anchors[event.anchor]
             return self._read(first, iter(rest), location)
         if len(location) > MAX_DEPTH or len(self._marks) > MAX_NODES:
-            raise KgstemError(f"{self._place(event.start_mark)}: nested too deep, or too large, for a mapping.")
+            raise KgstemError(f"{self._place(event.start_mark)}: nested too deep, or too large, for a {self.what}.")
         if event.tag and not event.tag.startswith("tag:yaml.org"):
             self.report(location, "Quote text that starts with `!`.")
         seen = [event]

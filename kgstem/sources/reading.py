@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from kgstem.errors import KgstemError
 from kgstem.mapping import Side
 from kgstem.options import ReadOptions
 from kgstem.sources.formats import open_source
 from kgstem.sources.records import Records
 from kgstem.sources.selection import apply_options, within_bbox
+from kgstem.sources.source import NoEntities
 
 
 def is_table(source: Any) -> bool:
@@ -43,7 +43,7 @@ def read(source: Any, side: Side, options: ReadOptions | None = None) -> Records
         records = geocode(records, side, geocoder)
     records = within_bbox(records, side)
     if records.ids.is_empty():
-        raise KgstemError(f"{opened.name} has no entity {_narrowing(side)}.")
+        raise NoEntities(f"{opened.name} has no entity {_narrowing(side)}.")
     return records
 
 

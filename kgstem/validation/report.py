@@ -68,7 +68,7 @@ def group_causes(failures: pl.DataFrame, shapes: Shapes, triples: pl.DataFrame, 
     for (shape, constraint, message), rows in _with_owners(failures, triples).group_by(
         "shape", "constraint", "message"
     ):
-        groups.setdefault(_describe(shapes, shape, constraint, message), []).append(rows)
+        groups.setdefault(describe(shapes, shape, constraint, message), []).append(rows)
     causes = []
     for key, parts in groups.items():
         rows = pl.concat(parts)
@@ -82,7 +82,8 @@ def group_causes(failures: pl.DataFrame, shapes: Shapes, triples: pl.DataFrame, 
     )
 
 
-def _describe(shapes: Shapes, shape: str, constraint: str, message: str | None) -> tuple[str, str, str | None]:
+def describe(shapes: Shapes, shape: str, constraint: str, message: str | None) -> tuple[str, str, str | None]:
+    """A failure's severity, message and path."""
     path = shapes.path_of(shape)
     path_text = to_sparql(path, compact) if path else None
     parameters = [value for value in shapes.values(shape, constraint) if not value.startswith("_:")]

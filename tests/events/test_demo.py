@@ -22,19 +22,16 @@ def test_the_city_is_reconciled(demo):
         assert score.recall >= 0.85
 
 
-def test_the_store_holds_the_links_of_the_files(demo):
+def test_the_store_holds_the_kb(demo):
     store = pyoxigraph.Store.read_only(str(demo.folder / "store"))
-    for name in ("place", "event"):
-        graph = pyoxigraph.NamedNode(f"http://valmora.example/links/{name}s")
-        stored = {quad.triple for quad in store.quads_for_pattern(None, None, None, graph)}
-        written = {quad.triple for quad in pyoxigraph.parse(path=demo.folder / f"{name}-links.ttl")}
-        assert stored
-        assert stored == {triple for triple in written if triple.predicate.value.endswith("#sameAs")}
+    stored = store.quads_for_pattern(None, None, None, pyoxigraph.NamedNode("http://valmora.example/clean"))
+    written = pyoxigraph.parse(path=demo.folder / "clean.ttl")
+    assert {(q.subject, q.predicate) for q in stored} == {(q.subject, q.predicate) for q in written} != set()
 
 
 def test_it_writes_reports_and_links_texts(demo):
-    assert "Maritime Museum" in (demo.folder / "places.html").read_text()
-    assert "Tempest" in (demo.folder / "events.html").read_text()
+    assert "Maritime Museum" in (demo.folder / "city.kgstem" / "report.html").read_text()
+    assert all("Duplicates in" in (demo.folder / name).read_text() for name in ("places.html", "events.html"))
     first = json.loads((demo.folder / "mentions.jsonl").read_text().splitlines()[0])
     assert any("Old Fish Market" in mention["text"] for mention in first["annotations"])
 

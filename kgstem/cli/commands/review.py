@@ -16,7 +16,7 @@ _OPTIONS = shared_by("review") | {
 
 @with_options(_OPTIONS)
 def command(
-    source: Annotated[str, Argument(help="A source, as for dedupe, or a .jsonl file from `kgstem annotate`.")],
+    source: Annotated[str, Argument(help="A source, a job for `kgstem build`, or a .jsonl file of annotations.")],
     more: Annotated[list[str] | None, Argument(help="The second source, if there are two.", metavar="target")] = None,
     mapping: MappingName = None,
     cardinality: Cardinality = "n:m",

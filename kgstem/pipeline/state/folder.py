@@ -33,17 +33,16 @@ class StateFolder:
 
     def claim(self) -> None:
         """Lock the folder until what is now written to it is in place. For use within `files.together`."""
-        held = files.pending_for(self.path).held
-        held.enter_context(outputs.locked(self.path))
-        held.push(self._tidy)
+        outputs.claim(self.path)
+        files.pending_for(self.path).held.callback(self._drop_snapshot)
         if not (self.path / MARKER).exists():
             with files.writing(self.path / MARKER) as stream:
                 stream.write(json.dumps({"format": FORMAT, "version": VERSION}).encode())
 
-    def _tidy(self, *_: object) -> None:
-        """Remove what a killed run left, and the copy of the entities that 0.1.0 kept."""
-        for path in [*self.path.glob(".*.part"), *[self.path / "snapshot.zip"] * self.fingerprints.exists()]:
-            path.unlink(missing_ok=True)
+    def _drop_snapshot(self) -> None:
+        """0.1.0 kept a copy of the entities here."""
+        if self.fingerprints.exists():
+            (self.path / "snapshot.zip").unlink(missing_ok=True)
 
     @property
     def inventory(self) -> Path:

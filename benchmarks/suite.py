@@ -33,7 +33,8 @@ class Task:
         rows = pl.read_csv(FOLDER / self.name / "reference.csv.gz", has_header=False, infer_schema=False)
         return self._oriented(rows.select(mark=pl.nth(0), source=pl.nth(1), target=pl.nth(2)))
 
-    def score(self, links: pl.DataFrame) -> Counts:
+    def judged(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Those that count, in order, with their `mark`."""
         reference = self.reference()
         matches = reference.filter(mark="+")
         touching = [pl.col(end).is_in(matches[end].implode()) for end in ("source", "target")]
@@ -42,16 +43,18 @@ class Task:
             "open": pl.col("mark").is_not_null(),
             "touching": pl.any_horizontal(touching),
         }[self.world]
-        found = self._oriented(links.select("source", "target")).join(reference, ["source", "target"], "left")
-        found = found.filter(judged)
+        return self._oriented(pairs).join(reference, ["source", "target"], "left", maintain_order="left").filter(judged)
+
+    def score(self, links: pl.DataFrame) -> Counts:
+        found = self.judged(links.select("source", "target"))
         right = len(found.filter(mark="+"))
-        return Counts(right, len(found) - right, len(matches) - right)
+        return Counts(right, len(found) - right, len(self.reference().filter(mark="+")) - right)
 
     def _oriented(self, pairs: pl.DataFrame) -> pl.DataFrame:
         if len(self.files) == 1:
             ends = "source", "target"
             pairs = pairs.with_columns(source=pl.min_horizontal(ends), target=pl.max_horizontal(ends))
-        return pairs.unique(["source", "target"])
+        return pairs.unique(["source", "target"], maintain_order=True)
 
 
 def read_tasks(wanted: Sequence[str] = ()) -> list[Task]:

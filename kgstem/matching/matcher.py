@@ -41,11 +41,21 @@ class Examples:
         return replace(self, labels=np.where(rivals, 0, self.labels))
 
 
+@dataclass(frozen=True)
+class Revision:
+    """A job's pairs with their probabilities."""
+
+    pairs: Pairs
+    scores: np.ndarray
+    neighbours: Callable[[int, int], list[tuple[int, int, float]]] = lambda left, right: []
+    """For two rows, the links between their neighbours, and what each weighs."""
+
+
 class Matcher(ABC):
     """Scores pairs in two steps, so that the costly one can be split among threads or machines.
 
     A matcher needs only a `name` and `assess`. A job calls `create`, `adapt`, `candidates`, `learn` if it has labels,
-    `assess` on chunks of the candidates, and `decide`. None of them changes the matcher.
+    `assess` on chunks of the candidates, `decide`, and `revise`. None of them changes the matcher.
     """
 
     name: ClassVar[str]
@@ -97,6 +107,12 @@ class Matcher(ABC):
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         """Each pair's probability, from the assessments of all. Reads no values, and is cheap."""
         return sigmoid(assessed[:, 0])
+
+    def revise(
+        self, entities: Entities, decided: Revision, log_odds: np.ndarray, seeds: Callable[[], Pairs]
+    ) -> Revision:
+        """Let likely links, and the `seeds` that are known, support other pairs. It may add pairs, and drops none."""
+        return decided
 
     def parts(self, comparison: Comparison) -> dict[str, float]:
         """For the one pair of two entities: what its log-odds are the sum of, if that says more than the fields do."""

@@ -1,5 +1,6 @@
 """Any matcher with labels: a correction to its scores, from the fields' evidence, single words and trees."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,19 +14,16 @@ from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison, as_matrix, grouped
 from kgstem.matching.competition import competition
 from kgstem.matching.learners import Classifier, Trees, to_lists
-from kgstem.matching.matcher import Examples, Matcher, in_chunks
+from kgstem.matching.matcher import Examples, Matcher, Revision, in_chunks
 from kgstem.matching.registry import matcher_from_json, matcher_to_json
 from kgstem.matching.tuning.correction import fit_correction
+from kgstem.matching.tuning.labels import label_worth, training_rows
 from kgstem.matching.tuning.words import term_matrix, terms_of, weigh_terms
 
-FEWEST_LABELS = 30
-"""With fewer, labels are obeyed but nothing is learned from them."""
+FEWEST_LABELS = 20
+"""With labels worth less, they are obeyed but nothing is learned from them."""
 FEWEST_FOR_TREES = 200
 """Of matches, and of non-matches."""
-MAX_LABELS = 20_000
-ONE_SIDED, ANCHORS, ANCHOR_WORTH = 5, 5000, 5
-"""Gold with hardly any matches, or non-matches, would pull every score its way. Unlabelled pairs, taken at the
-prior's word, then hold the scores in place: this many, together worth this many times the labels."""
 MAX_SHIFT = 1.0
 """Gold is seldom a random sample, so its share of matches moves the log-odds of all pairs by no more than this."""
 SUREST = 8
@@ -67,23 +65,24 @@ class Tuned(Matcher):
         believed = context["prior.decided"]
         is_lost = (examples.labels == 1) & (assessed[:, 0] <= HOPELESS)
         floor = HOPELESS if is_lost.sum() <= 0.03 * (examples.labels == 1).sum() else -1e9
-        rows, labels, weights = _training_rows(examples.labels, believed, assessed[:, 0] > floor)
-        if not len(rows):
+        worth = label_worth(examples, believed)
+        rows, labels, weights = training_rows(examples.labels, worth, believed, assessed[:, 0] > floor)
+        if worth.sum() < FEWEST_LABELS or not len(rows):
             return prior
 
         # The prior has already weighed a description's many values, path by path.
         fields = [name for name, column in entities.columns.items() if not column.kind.gathers]
         comparison = Comparison(entities, statistics, pairs[rows])
         evidence = dict(sorted(_evidence(comparison, fields, assessed[rows]).items()))
-        trees, held_out = _grow_trees(evidence, labels)
+        trees, held_out = _grow_trees(evidence, labels, weights)
         evidence |= {"trees.log_odds": held_out} if trees else {}
         terms, present = term_matrix(terms_of(comparison), len(rows))
         inputs = evidence | {name: values[rows] for name, values in context.items()}
         dense = as_matrix(inputs, list(inputs), len(rows))
-        centre, weight, worth, intercept = fit_correction(believed[rows], dense, present, labels, weights)
+        centre, weight, of_terms, intercept = fit_correction(believed[rows], dense, present, labels, weights)
         found = dict(zip(inputs, to_lists(np.column_stack([centre, weight])), strict=True))
         slopes, context_slopes = ({name: found[name] for name in part} for part in (evidence, context))
-        words = {term: round(float(w), 3) for term, w in zip(terms, worth, strict=True) if abs(w) > 0.02}
+        words = {term: round(float(w), 3) for term, w in zip(terms, of_terms, strict=True) if abs(w) > 0.02}
         if prior.calibrated:
             intercept = float(np.clip(intercept, -MAX_SHIFT, MAX_SHIFT))
         return cls(prior, floor, fields, trees, slopes, context_slopes, words, intercept)
@@ -114,6 +113,11 @@ class Tuned(Matcher):
         added = assessed[:, 1] + _weigh(context, self.context_slopes, len(pairs)) + self.intercept
         return sigmoid(context["prior.decided"] + added * (assessed[:, 2] > self.floor))
 
+    def revise(
+        self, entities: Entities, decided: Revision, log_odds: np.ndarray, seeds: Callable[[], Pairs]
+    ) -> Revision:
+        return self.prior.revise(entities, decided, log_odds, seeds)
+
     def parts(self, comparison: Comparison) -> dict[str, float]:
         return self.prior.parts(comparison)
 
@@ -135,30 +139,16 @@ def _weigh(evidence: Evidence, slopes: Slopes, size: int) -> np.ndarray:
     return np.einsum("ij,j->i", np.nan_to_num(as_matrix(evidence, list(slopes), size) - centre), weight)
 
 
-def _training_rows(
-    labels: np.ndarray, believed: np.ndarray, eligible: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Positions in order, with their labels and weights."""
-    random, known = np.random.default_rng(0), ~np.isnan(labels)
-    weights = np.zeros(len(labels))
-    weights[random.permutation(np.flatnonzero(known & eligible))[:MAX_LABELS]] = 1
-    if min((labels == 0).sum(), (labels == 1).sum()) < ONE_SIDED:
-        anchors = random.permutation(np.flatnonzero(~known & eligible))[:ANCHORS]
-        if not len(anchors):
-            return anchors, labels[anchors], weights[anchors]
-        weights[anchors] = ANCHOR_WORTH * weights.sum() / len(anchors)
-    rows = np.flatnonzero(weights)
-    return rows, np.where(known, labels, sigmoid(believed))[rows], weights[rows]
-
-
-def _grow_trees(evidence: Evidence, labels: np.ndarray) -> tuple[Classifier | None, np.ndarray]:
+def _grow_trees(evidence: Evidence, labels: np.ndarray, weights: np.ndarray) -> tuple[Classifier | None, np.ndarray]:
     """Trees fitted on all rows, and every row's log-odds from trees that never saw its fold."""
     held_out = np.zeros(len(labels))
-    if min((labels == 0).sum(), (labels == 1).sum()) < FEWEST_FOR_TREES:
+    if min(weights[labels == 0].sum(), weights[labels == 1].sum()) < FEWEST_FOR_TREES:
         return None, held_out
     matrix, folds = as_matrix(evidence, list(evidence), len(labels)), np.arange(len(labels)) % FOLDS
     samples = [folds != fold for fold in range(-1, FOLDS)]
-    whole, *partial = in_threads(lambda rows: Trees.fit(matrix[rows], labels[rows], None, 60, 4, 0.12), samples)
+    whole, *partial = in_threads(
+        lambda rows: Trees.fit(matrix[rows], labels[rows], weights[rows], 60, 4, 0.12), samples
+    )
     for fold, trees in enumerate(partial):
         held_out[folds == fold] = trees.log_odds(matrix[folds == fold])
     return Classifier(list(evidence), whole), held_out

@@ -57,19 +57,20 @@ def _for_two(
 ) -> list[ClassChoice]:
     if all(likely[0].family == "concept" for likely in main):
         return [likely[0] for likely in main]
-    pairs = [(main[0][0], main[1][0])]
+    chosen = [main[0][0], main[1][0]]
     if any(len(choices) > 1 for choices in options):
         plausible = [[choice for choice in own if not choice.is_structure] or own for own in options]
         attempts = (main, [main[0], plausible[1]], [plausible[0], main[1]])
         found = next(filter(None, (pair_classes(surveys, among) for among in attempts)), [])
         if len(found) > 1 or all(len(likely) > 1 for likely in main) or (not found and sum(map(len, main)) > 2):
             return list(map(_whole, surveys, options, main))
-        pairs = found or pairs
-    if not any(choice.family for choice in pairs[0]):
-        if any(map(_is_mostly_untyped, surveys)):
-            return [ClassChoice((), survey.instances(())) for survey in surveys]
-        pairs += pair_classes(surveys, list(map(companions, surveys, options, ([own] for own in pairs[0]))))
-    return [_joined(list(side)) for side in zip(*pairs, strict=True)]
+        chosen = list(found[0]) if found else chosen
+    if any(choice.family for choice in chosen):
+        return chosen
+    if any(map(_is_mostly_untyped, surveys)):
+        return [ClassChoice((), survey.instances(())) for survey in surveys]
+    more = list(map(companions, surveys, options, ([own] for own in chosen)))
+    return [_joined([own, *others]) for own, others in zip(chosen, more, strict=True)] if all(more) else chosen
 
 
 def _whole(survey: GraphSurvey, choices: list[ClassChoice], main: list[ClassChoice]) -> ClassChoice:

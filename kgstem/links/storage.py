@@ -56,7 +56,8 @@ def needs_iris(path: FilePath | None) -> bool:
 
 def write_links(links: Links, path: FilePath | None) -> None:
     """Write the whole file or nothing. With no path, print N-Triples, or CSV when the ids are not IRIs."""
-    schema = pl.Schema([*LINKS.items(), ("cluster", pl.Int64())]) if "cluster" in links.frame else LINKS
+    optional = {"cluster": pl.Int64(), "predicate": pl.String()}
+    schema = pl.Schema([*LINKS.items(), *((name, kind) for name, kind in optional.items() if name in links.frame)])
     shown = links.frame.select(table.SHOWN).get_columns()
     links = replace(links, frame=_without_oddities(conform(links.frame, schema)).with_columns(shown))
     if path is None:

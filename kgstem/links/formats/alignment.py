@@ -18,7 +18,7 @@ from kgstem.links.relations import expanded
 from kgstem.progress import note
 from kgstem.rdf.terms import decimal_text
 from kgstem.rdf.triples import write_lines
-from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS, is_iri
+from kgstem.vocabulary import DIFFERENT_FROM, EQUIVALENT_CLASS, EQUIVALENT_PROPERTY, PREFIXES, SAME_AS, is_iri
 
 NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 _RELATIONS = {
@@ -47,15 +47,19 @@ def write(links: Links, stream: IO[bytes]) -> None:
         f'<rdf:RDF xmlns="{NAMESPACE}" xmlns:rdf="{PREFIXES["rdf"]}">\n'
         f"<Alignment>\n<xml>yes</xml>\n<level>0</level>\n<type>{arity}</type>\n{ontologies}".encode()
     )
-    relation = "=" if links.predicate == SAME_AS else escape(links.predicate)
+    relation = pl.col("predicate").replace(dict.fromkeys([SAME_AS, EQUIVALENT_CLASS, EQUIVALENT_PROPERTY], "="))
     write_lines(
-        frame.with_columns(pl.col("source", "target").str.replace_all("&", "&amp;", literal=True)),
+        links.with_predicates().with_columns(
+            pl.col("source", "target", "predicate").str.replace_all("&", "&amp;", literal=True)
+        ),
         stream,
         '<map><Cell>\n  <entity1 rdf:resource="',
         pl.col("source"),
         '"/>\n  <entity2 rdf:resource="',
         pl.col("target"),
-        f'"/>\n  <relation>{relation}</relation>\n  <measure rdf:datatype="{PREFIXES["xsd"]}float">',
+        '"/>\n  <relation>',
+        relation,
+        f'</relation>\n  <measure rdf:datatype="{PREFIXES["xsd"]}float">',
         decimal_text(pl.col("score")).fill_null("1.0"),
         "</measure>\n</Cell></map>",
     )

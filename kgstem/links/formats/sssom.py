@@ -33,7 +33,7 @@ _IDS = {"source": "subject_id", "predicate": "predicate_id", "target": "object_i
 
 
 def write(links: Links, stream: IO[bytes]) -> None:
-    frame = links.frame.with_columns(predicate=pl.repeat(links.predicate, pl.len()))
+    frame = links.with_predicates()
     spaces = _namespaces(frame)
     known = {iri: name for name, iri in (PREFIXES | BUILT_IN).items()}
     found = pl.concat([column.unique() for column in spaces]).unique().sort()

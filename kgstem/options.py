@@ -117,7 +117,7 @@ class MatchOptions(ReadOptions, total=False):
     threshold: Annotated[float, Option("--threshold P", "The least score of a link.", 0.5, PROBABILITY)]
     predicate: Annotated[str, Option("--predicate IRI", "The links' predicate.", "owl:sameAs")]
     show: Annotated[Names, Option("--show FIELD", "Add both sides' values to the CSV; repeatable.")]
-    max_cluster: Annotated[int, Option("--max-cluster N", "Hold back larger clusters.", 100, at_least(2))]
+    max_cluster: Annotated[int, Option("--max-cluster N", "Hold back larger clusters.", check=at_least(2))]
     clean_publishers: Annotated[bool, Option("--clean-publishers", "No publisher has duplicates of its own.")]
     place_links: Annotated[FilePath | Any, Option("--place-links FILE", "Events at linked places have one venue.")]
     votes: Annotated[int, Option("--votes N", "STEM: how many thresholds vote.", 5)]

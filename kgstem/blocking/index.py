@@ -27,6 +27,8 @@ class Candidates:
     pairs: Pairs
     capped: list[np.ndarray] = field(default_factory=list)
     """For each block too large to pair in full, the entities that may have missed a partner."""
+    sampled: bool = False
+    """Whether only some of a large cluster's pairs are here, so that a pair's absence says nothing."""
 
     @classmethod
     def union(cls, parts: list["Candidates"]) -> "Candidates":

@@ -1,11 +1,11 @@
 """Anything at all."""
 
 from kgstem.domains.domain import Clues, Domain
-from kgstem.matching.generic import Generic
+from kgstem.matching.selftaught import SelfTaught
 
 
 class General(Domain):
-    name, matcher = "general", Generic
+    name, matcher = "general", SelfTaught
 
     def recognise(self, clues: Clues) -> str:
         return "they are people" if clues.of_people else "no other domain fits"

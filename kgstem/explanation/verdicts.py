@@ -80,7 +80,7 @@ class Judge:
                 f" But a link would join clusters of {sizes[0]} and {sizes[1]} whose other members agree too little."
             )
         elif outcome == Outcome.HELD_BACK:
-            reason += f" But their cluster has more than {policy.max_cluster} members. --max-cluster raises the limit."
+            reason += " But their cluster is too large. --max-cluster raises the limit."
         return Verdict(OUTCOMES[outcome], reason, _ids(self.run, others))
 
     def _unscored(self, a: int, b: int) -> Verdict:

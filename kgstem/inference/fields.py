@@ -57,14 +57,15 @@ def _paired(
     surveys: list[Survey], samples: list[SourceSample], usable: list[dict[str, PathProfile]]
 ) -> list[tuple[PathProfile, ...]]:
     """Each path once: those that an ontology equates, that agree in similar pairs, mean the same or look alike."""
-    from kgstem.matching.selftaught import Described, guess_channels
+    from kgstem.matching.selftaught.teaching import guess_channels
+    from kgstem.matching.selftaught.values import Described
 
     source, target = usable
-    channels = guess_channels([Described(sample.ids, sample.values) for sample in samples])
+    channels = guess_channels(Described.of_sides(*((sample.ids, sample.values) for sample in samples)))
     roles = [{path: role_named(profile.words[-1]) for path, profile in own.items()} for own in usable]
     candidates = [
         *_equated(surveys, usable),
-        *((c.source, c.target) for c in channels if c.agreement >= MIN_AGREEMENT),
+        *((c.source, c.target) for c, agreement in channels.items() if agreement >= MIN_AGREEMENT),
         *((p, q) for p in source for q in target if source[p].words == target[q].words),
         *((p, q) for p in source for q in target if (role := roles[0][p]) and role == roles[1][q]),
         *_alike(samples, usable),

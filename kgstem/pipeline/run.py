@@ -63,7 +63,8 @@ def conclude(job: Job, scored: Scored) -> Run:
         capped = np.zeros(len(entities), bool)
         capped[capped_rows(scored.blocked.candidates)] = True
         sides = entities.is_target if entities.linking else None
-        resolution = resolve(scored.pairs, scores, constraints, job.settings.policy, len(entities), sides, capped)
+        policy, sampled = job.settings.policy, scored.blocked.candidates.sampled
+        resolution = resolve(scored.pairs, scores, constraints, policy, len(entities), sides, capped, sampled)
     return Run(job, scored, scores, constraints, node_ids, resolution)
 
 

@@ -76,7 +76,7 @@ def settle(given: list[Any], mapping: MappingLike | None, cardinality: str, opti
 
     if chosen.threshold is not None and options.get("matcher", chosen.matcher) == chosen.matcher and not model:
         options.setdefault("threshold", chosen.threshold)
-    policy = Policy(value_of(options, "threshold"), cardinality, value_of(options, "max_cluster"))
+    policy = Policy(value_of(options, "threshold"), cardinality, options.get("max_cluster"))
     matcher = None if model else choose_matcher(options.get("matcher") or chosen.matcher or DEFAULT, options)
     if model:
         model.check_fits(chosen.source.fields, options["model"])

@@ -22,7 +22,7 @@ class _Group:
     targets: int = 0
     capped: int = 0
     support: dict["_Group", float] = field(default_factory=dict)
-    """The sum of scores with each other group."""
+    """The sum of scores with each other group; in a sample, of what they have above the threshold."""
 
 
 class _Partition:
@@ -76,11 +76,15 @@ class Merger:
         scored: Pairs,
         scores: np.ndarray,
         constraints: Constraints,
+        threshold: float,
         is_target: np.ndarray | None,
-        capped: np.ndarray,
+        capped: np.ndarray | None,
     ) -> None:
-        """`is_target` is given in a link job, where only pairs across the sides have scores."""
-        self.linking = is_target is not None
+        """`is_target` is given in a link job, where only pairs across the sides have scores.
+
+        `capped` is None if the scored pairs are a sample, so that those that were never compared do not count.
+        """
+        self.linking, self.sampled, self.threshold = is_target is not None, capped is None, threshold
         self.ours = _Partition(nodes.tolist(), constraints)
         self.everyones = _Partition(nodes.tolist(), constraints) if len(constraints.same) else None
         self.linked_starts: set[frozenset[Start | None]] = set()
@@ -88,11 +92,11 @@ class Merger:
         for a, b in zip(constraints.same.left.tolist(), constraints.same.right.tolist(), strict=True):
             if self.everyones and a in groups:
                 self.everyones.join(a, b)
-        rows = nodes[nodes < len(capped)]
-        for row in rows[capped[rows]].tolist():
+        for row in np.intersect1d(nodes, np.flatnonzero(capped)).tolist() if capped is not None else []:
             groups[row].capped = 1
-        for row in rows[is_target[rows]].tolist() if is_target is not None else []:
+        for row in np.intersect1d(nodes, np.flatnonzero(is_target)).tolist() if is_target is not None else []:
             groups[row].targets = 1
+        scores = scores - threshold * self.sampled
         for a, b, score in zip(scored.left.tolist(), scored.right.tolist(), scores.tolist(), strict=True):
             groups[a].support[groups[b]] = groups[b].support[groups[a]] = score
 
@@ -118,15 +122,15 @@ class Merger:
     def clash(self, a: int, b: int) -> tuple[int, int] | None:
         return self.ours.clash(a, b) or (self.everyones.clash(a, b) if self.everyones else None)
 
-    def support(self, a: int, b: int) -> float:
-        """The mean score between the two clusters. A pair never compared counts as 0, unless a cap prevented it."""
+    def supports(self, a: int, b: int) -> bool:
+        """Whether the mean score between the two clusters passes. A pair never compared counts as 0, unless capped."""
         one, two = self.ours.of[a], self.ours.of[b]
-        if one is two:
-            return 1
+        if one is two or self.sampled:
+            return one is two or one.support[two] >= 0
         possible = len(one.members) * len(two.members)
         if self.linking:
             possible = one.targets * (len(two.members) - two.targets) + two.targets * (len(one.members) - one.targets)
-        return one.support[two] / max(possible - one.capped * two.capped, 1)
+        return one.support[two] / max(possible - one.capped * two.capped, 1) >= self.threshold
 
     def join(self, a: int, b: int) -> None:
         self.ours.join(a, b)

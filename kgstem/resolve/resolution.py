@@ -14,6 +14,9 @@ from kgstem.resolve.merging import Merger
 
 ROUNDS = 3
 """A link that is assigned and then forbidden frees its entities for others, up to this many times."""
+LARGE, LARGEST, COHESIVE = 100, 2000, 0.75
+"""A large cluster is a runaway, unless its pairs were sampled and have this mean score. Links grow with the square of
+its size, so there is a largest."""
 _CONFIRMED = 10
 """What a label adds to the gain of a link: more than any links that it displaces."""
 
@@ -31,7 +34,8 @@ class Outcome(IntEnum):
 class Policy:
     threshold: float = 0.5
     cardinality: str = "n:m"
-    max_cluster: int = 100
+    max_cluster: int | None = None
+    """None holds back the clusters that look like runaways."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,9 @@ def resolve(
     size: int,
     is_target: np.ndarray | None = None,
     capped: np.ndarray | None = None,
+    sampled: bool = False,
 ) -> Resolution:
-    """`is_target` is given in a link job. `pairs` includes the confirmed ones."""
+    """`is_target` is given in a link job. `pairs` includes the confirmed ones. `sampled` is that of `Candidates`."""
     confirmed = constraints.confirmed.find(pairs.left, pairs.right) >= 0
     # Among labels that contradict each other, the score says which to believe.
     gains = np.where(confirmed, _CONFIRMED + scores, scores - policy.threshold + 1e-6)
@@ -78,7 +83,7 @@ def resolve(
         outcomes, accepted = possible.copy(), np.flatnonzero(possible == Outcome.LINKED)
         beaten = accepted[~assign(pairs[accepted], gains[accepted], policy.cardinality)]
         outcomes[beaten] = Outcome.BEATEN
-        found = _cut_chains(pairs, scores, gains, outcomes, constraints, policy, is_target, capped)
+        found = _cut_chains(pairs, scores, gains, outcomes, constraints, policy, is_target, None if sampled else capped)
         clashes |= found
         if not found or not len(beaten):
             break
@@ -86,7 +91,10 @@ def resolve(
 
     cluster = _components(size, pairs[outcomes == Outcome.LINKED])
     sizes = np.bincount(cluster)
-    too_large = (sizes > policy.max_cluster)[cluster]
+    is_runaway = (
+        _runaways(pairs, scores, cluster, sampled) if policy.max_cluster is None else sizes > policy.max_cluster
+    )
+    too_large = is_runaway[cluster]
     outcomes[(outcomes == Outcome.LINKED) & too_large[pairs.left]] = Outcome.HELD_BACK
     cluster[too_large] = np.flatnonzero(too_large)
 
@@ -96,8 +104,14 @@ def resolve(
     at = direct.find(links.left, links.right)
     weakest = -group_max(cluster[direct.left], -scores[linked], int(cluster.max(initial=0)) + 1, -1)
     link_scores = np.where(at >= 0, np.append(scores[linked], 0)[at], weakest[cluster[links.left]])
-    held_back = sorted(sizes[sizes > policy.max_cluster].tolist(), reverse=True)
+    held_back = sorted(sizes[is_runaway].tolist(), reverse=True)
     return Resolution(outcomes, clashes, cluster, held_back, links, link_scores, at < 0)
+
+
+def _runaways(pairs: Pairs, scores: np.ndarray, cluster: np.ndarray, sampled: bool) -> np.ndarray:
+    sizes, inside = np.bincount(cluster), cluster[pairs.left] == cluster[pairs.right]
+    cohesive = np.bincount(cluster[pairs.left[inside]], scores[inside] - COHESIVE, len(sizes)) >= 0
+    return sizes > np.where(cohesive & sampled, LARGEST, LARGE)
 
 
 def _cut_chains(
@@ -108,14 +122,20 @@ def _cut_chains(
     constraints: Constraints,
     policy: Policy,
     is_target: np.ndarray | None,
-    capped: np.ndarray,
+    capped: np.ndarray | None,
 ) -> dict[int, tuple[int, int]]:
-    """Mark the links that would join known differences, two occurrences, or weakly supported clusters."""
+    """Mark the links that would join known differences, two occurrences, or weakly supported clusters.
+
+    `capped` is None if the pairs are a sample.
+    """
     linked = outcomes == Outcome.LINKED
     component = _components(constraints.size, pairs[linked], constraints.same)
     sizes = np.bincount(component)
     possible = sizes * (sizes - 1) // 2
-    if is_target is not None:
+    if capped is None:
+        left = component[pairs.left]
+        possible = np.bincount(left[left == component[pairs.right]], minlength=len(sizes))
+    elif is_target is not None:
         targets = np.bincount(component[: len(is_target)][is_target], minlength=len(sizes))
         possible = targets * (sizes - targets)
     # Most clusters have every link that they could have, and nothing to check.
@@ -126,7 +146,7 @@ def _cut_chains(
 
     inside = doubtful[component[pairs.left]] & (component[pairs.left] == component[pairs.right])
     nodes = np.flatnonzero(doubtful[component])
-    merger = Merger(nodes, pairs[inside], scores[inside], constraints, is_target, capped)
+    merger = Merger(nodes, pairs[inside], scores[inside], constraints, policy.threshold, is_target, capped)
     queue = np.flatnonzero(inside & linked)
     if constraints.starts is not None:
         merger.note_starts(constraints.starts, pairs[queue], component)
@@ -136,7 +156,7 @@ def _cut_chains(
     for at, a, b in zip(queue.tolist(), pairs.left[queue].tolist(), pairs.right[queue].tolist(), strict=True):
         if clash := merger.clash(a, b):
             outcomes[at], clashes[at] = Outcome.FORBIDDEN, clash
-        elif gains[at] >= _CONFIRMED or (merger.support(a, b) >= policy.threshold and not merger.straddles(a, b)):
+        elif gains[at] >= _CONFIRMED or (merger.supports(a, b) and not merger.straddles(a, b)):
             merger.join(a, b)
         else:
             weak.append((at, a, b))

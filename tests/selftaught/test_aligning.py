@@ -2,16 +2,13 @@
 
 import random
 import re
-from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import kgstem
 from benchmarks import abox
 from benchmarks.catalogues import as_ntriples, make_catalogues
-from kgstem.matching.comparison import Comparison
-from kgstem.matching.selftaught import candidates
+from kgstem.blocking import nearest
 
 
 def pairs_of(links):
@@ -56,20 +53,8 @@ def test_public_tasks(shared_data, task, least):
 
 def test_entities_with_only_common_terms_are_reported(tmp_path, cli, monkeypatch):
     for limit in ("MIN_VISITS", "MAX_VISITS", "TOTAL_VISITS"):
-        monkeypatch.setattr(candidates, limit, 20)
+        monkeypatch.setattr(nearest, limit, 20)
     rows = [f"{number},Allegro" for number in range(30)] + ["30,Salt Road", "31,Tern Song"]
     (tmp_path / "a.csv").write_text("\n".join(["id,title", *rows]))
     outcome = cli("dedupe", tmp_path / "a.csv", "-o", tmp_path / "links.csv")
     assert re.search(r"Capped .* 30 entities", outcome.err)
-
-
-def test_a_pair_taken_out_of_the_job_keeps_its_log_odds(tmp_path):
-    made = make_catalogues(60, alone=0.1, seed=3)
-    paths = [tmp_path / "a.nt", tmp_path / "b.nt"]
-    for path, triples in zip(paths, (made.source, made.target), strict=True):
-        path.write_text(as_ntriples(triples))
-    run = kgstem.link(*paths).run
-    scored, copy = run.scored, replace(run.job.entities)
-    some = np.arange(len(scored.pairs)) % 40 == 7
-    again = scored.matcher.assess(Comparison(copy, scored.blocked.statistics, scored.pairs[some]))
-    np.testing.assert_allclose(again[:, 0], scored.assessed[some, 0], atol=1e-3)

@@ -1,32 +1,43 @@
 """Links between related entities as evidence: two works whose parents are linked share a value."""
 
+from dataclasses import replace
+
+import numpy as np
 import polars as pl
 
-from kgstem.matching.selftaught.values import Described, opaque
+from kgstem.arrays import in_threads, slices
+from kgstem.matching.selftaught.encoding import Encoding
+from kgstem.matching.selftaught.prior import Prior
+from kgstem.matching.selftaught.rivals import Graph
+from kgstem.matching.selftaught.values import ANCHORS, Described
 from kgstem.sources.description import REFERENCE
 
-ANCHORS = pl.Schema({"source": pl.String, "target": pl.String})
-"""The ids of entities that are confidently linked."""
+CONFIDENT = 0.7
+MAX_PASSES = 4
+"""Support travels one step between related entities in each pass."""
 
 
-def has_neighbours(side: Described) -> bool:
-    return bool(side.values["value"].str.contains(REFERENCE).any())
+def teach_with_neighbours(described: Described, prior: Prior, cardinality: str) -> Encoding:
+    """Where entities refer to one another, teach again for as long as the confident links grow."""
+    anchors = ANCHORS.to_frame()
+    for passes in range(1, MAX_PASSES + 1):
+        encoding = Encoding.taught(described.naming(anchors), prior, cardinality)
+        if passes == MAX_PASSES or not described.values["value"].str.contains(REFERENCE).any():
+            break
+        found = _confident(encoding, described, prior, cardinality)
+        if len(found) <= 1.05 * len(anchors):
+            break
+        anchors = found
+    return replace(encoding, adaptation=replace(encoding.adaptation, anchors=anchors))
 
 
-def name_neighbours(sides: list[Described], anchors: pl.DataFrame) -> list[Described]:
-    """Turn references to entities into opaque values, equal only for one entity or for two that are linked."""
-    named = []
-    for place, side in enumerate(sides):
-        values = side.values.with_columns(target=pl.col("value").str.extract(REFERENCE))
-        references, name = values.drop_nulls("target"), pl.col("target")
-        if len(sides) == 1:
-            references = references.join(anchors.group_by("target").min(), "target", "left")
-            name = pl.coalesce("source", name)
-        elif anchors.is_empty():
-            references = references.clear()
-        elif place == 1:
-            references = references.join(anchors, "target", "left")
-            name = pl.coalesce("source", "unlinked:" + name)
-        others = values.filter(pl.col("target").is_null()).drop("target")
-        named.append(Described(side.ids, pl.concat([others, references.select("row", "path", value=opaque(name))])))
-    return named
+def _confident(encoding: Encoding, described: Described, prior: Prior, cardinality: str) -> pl.DataFrame:
+    pairs, scorer = encoding.candidates.pairs, prior.final
+
+    def assess(part: slice) -> np.ndarray:
+        return scorer.log_odds(encoding.comparer.compare(pairs.left[part], pairs.right[part]))
+
+    log_odds = np.concatenate(list(in_threads(assess, slices(len(pairs), 20_000))))
+    graph = Graph(pairs, len(described.ids), described.is_target is not None, cardinality)
+    sure = pairs[scorer.scores(graph, log_odds) >= CONFIDENT]
+    return pl.DataFrame({"source": described.ids.gather(sure.left), "target": described.ids.gather(sure.right)})

@@ -1,0 +1,1 @@
+"""What the values of a pair say, in numbers that mean the same in any schema."""

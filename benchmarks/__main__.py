@@ -5,7 +5,7 @@ import sys
 
 NAMES = (
     "tasks places events long_events abox stem text speed skew reading tables formats stores cluster "
-    "building review reconciliation"
+    "building publishing review reconciliation"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -15,7 +15,8 @@ from kgstem.errors import KgstemError
 
 VIRTUOSO_SCHEMA = "http://www.openlinksw.com/schemas/virtrdf#"
 LOCAL_CONNECTIONS = min(4, (os.cpu_count() or 1) + 1)
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 class TooMuch(KgstemError):

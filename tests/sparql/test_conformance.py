@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+import time
 from dataclasses import fields
 
 import polars as pl
@@ -16,9 +17,11 @@ from kgstem.mapping import load_mapping
 from kgstem.sources.stores import neighbours as store_neighbours
 from kgstem.sources.stores import ontology as store_ontology
 from kgstem.sources.stores import reading as store_source
-from kgstem.sparql import open_store, paging
+from kgstem.sources.stores import scan
+from kgstem.sparql import endpoint, open_store, paging
 from kgstem.vocabulary import MINTED, PREFIXES, SAME_AS, TYPE
 from tests.support.links import entity
+from tests.support.proxy import Reply
 
 EX = "http://example.org/"
 HEAD = "".join(
@@ -182,6 +185,7 @@ def cases_for(request, engines, names):
 def test_scans_give_the_records_that_the_file_gives(stored, from_file, request, monkeypatch):
     monkeypatch.setattr(paging, "BULK_ROWS", 0)
     monkeypatch.setattr(store_source, "SCANNED_PER_ENTITY", 1000)
+    monkeypatch.setattr(scan, "FEW_TRIPLES", 0)
     check_cases(
         stored,
         from_file,
@@ -295,11 +299,14 @@ def many_places(count):
     )
 
 
-def test_mixed_script_entities_past_the_row_cap(server, tmp_path):
+def test_mixed_script_entities_past_the_row_cap_need_no_offsets(virtuoso, proxy, tmp_path, monkeypatch):
+    monkeypatch.setattr(scan, "FEW_TRIPLES", 0)
     file = tmp_path / "many.ttl"
     file.write_text(many_places(1100), "utf-8")
-    server.load(file, "urn:g")
-    assert contents(read(server.url, "place"))["values"] == contents(read(file, "place"))["values"]
+    virtuoso.load(file, "urn:g")
+    watched = proxy(virtuoso.url)
+    assert contents(read(watched.url, "place"))["values"] == contents(read(file, "place"))["values"]
+    assert not any("OFFSET" in request.query for request in watched.requests)
 
 
 @pytest.mark.parametrize("given, options", [(mapping(where={"ex:town": "town 7"}), {}), ("place", {"bbox": "7,7,8,8"})])
@@ -309,6 +316,41 @@ def test_narrowing_happens_on_the_server(server, proxy, given, options):
     watched = proxy(server.url, lambda request: replies.append(request.forward()) or replies[-1])
     assert read(watched.url, given, options).ids.to_list() == [entity(7)]
     assert not any(entity(8).encode() in reply.body.replace(b"\\/", b"/") for reply in replies)
+
+
+def capped(rows, request):
+    """Oxigraph as Fuseki with a row limit: blank nodes start again at b0 in each reply."""
+    reply = request.forward(accept="application/sparql-results+json")
+    result, labels = json.loads(reply.body), {}
+    del result["results"]["bindings"][rows:]
+    for term in (term for row in result["results"]["bindings"] for term in row.values() if term["type"] == "bnode"):
+        term["value"] = labels.setdefault(term["value"], f"b{len(labels)}")
+    return Reply(200, json.dumps(result).encode(), reply.headers)
+
+
+def test_blank_nodes_that_do_not_fit_one_reply_are_looked_up(oxigraph, proxy, tmp_path):
+    (file := tmp_path / "many.ttl").write_text(many_places(60), "utf-8")
+    oxigraph.load(file)
+    front = proxy(oxigraph.url, functools.partial(capped, 100))
+    assert contents(read(front.url, "place")) == contents(read(file, "place"))
+
+
+@pytest.mark.parametrize("is_local", [True, False])
+def test_only_a_local_server_gets_several_requests_at_once(oxigraph, proxy, monkeypatch, is_local):
+    oxigraph.load(many_places(5))
+    monkeypatch.setattr(scan, "FEW_TRIPLES", 0)
+    monkeypatch.setattr(endpoint, "is_local", lambda url: is_local)
+    running, overlaps = [], []
+
+    def linger(request):
+        running.append(request)
+        time.sleep(0.05 * ("isLiteral" in request.query))
+        overlaps.append(len(running) > 1)
+        running.remove(request)
+        return request.forward()
+
+    read(proxy(oxigraph.url, linger).url, "place")
+    assert any(overlaps) == is_local
 
 
 def test_a_store_that_changes_during_the_read_is_an_error(oxigraph, proxy):

@@ -11,7 +11,9 @@ import pytest
 from kgstem import KgstemError
 from kgstem.sparql import open_store, paging, transport
 from kgstem.sparql.paging import Select, select_all, select_batches, select_iris
+from kgstem.sparql.store import TooMuch
 from kgstem.sparql.terms import literal, values
+from kgstem.sparql.urls import is_local
 from tests.support.links import as_turtle, entity, made_triples
 from tests.support.proxy import Reply
 from tests.support.stores import free_port
@@ -49,15 +51,19 @@ def editing_rows(edit):
     return fault
 
 
+def refuse(*_):
+    raise TooMuch("Not this way.")
+
+
 def test_virtuoso_caps_lose_nothing(virtuoso, monkeypatch):
     hub = {("urn:hub", "urn:p", entity(number)) for number in range(1500)}
     triples = made_triples(range(2500)) | hub
     virtuoso.load(as_turtle(triples), "urn:g")
     expected = sorted({subject for subject, _, _ in triples})
-    for _ in ("unsorted pages", "sorted pages"):
+    for given_up in ("_in_ranges", "_unsorted_page", "_sorted_page"):
         assert subjects(virtuoso) == expected
         assert batched(virtuoso, expected) == sorted((subject, value) for subject, _, value in triples)
-        monkeypatch.setattr(paging, "_unsorted_page", lambda store, select, last, offset, size: last.clear())
+        monkeypatch.setattr(paging, given_up, refuse)
 
 
 def test_a_silent_cap_with_no_stable_order(loaded, proxy):
@@ -217,3 +223,8 @@ def test_graphdb_is_asked_not_to_expand_same_as_and_rdf4j_is_not(oxigraph, proxy
 
     store = open_store(proxy(oxigraph.root + "/repositories/city", repository).url)
     assert select_all(store, Select.of("?name", "<urn:a> <urn:name> ?name"))["name"].to_list() == ["A"]
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1:7878", "10.0.0.5", "[::1]", "store", "kg.internal"])
+def test_what_counts_as_local(host):
+    assert is_local(f"http://{host}/query") and not is_local("https://query.example.org/sparql")

@@ -62,7 +62,7 @@ def race(server, chance, rounds, size, run=run_until_cut):
 
     for _ in range(rounds):
         steps = some_step(), some_step()
-        cuts = chance.choice([(None, None), (None, chance.randrange(2, 9)), chance.choices(range(2, 9), k=2)])
+        cuts = chance.choice([(None, None), (None, chance.randrange(2, 12)), chance.choices(range(2, 12), k=2)])
         with ThreadPoolExecutor(2) as pool:
             finished = list(pool.map(run, steps, [server.url] * 2, cuts))
         assert server.triples(GRAPH) >= theirs

@@ -13,7 +13,7 @@ from kgstem.sparql.terms import union
 
 MAX_OFFSETS = 50
 """Past this many pages for one predicate, looking entities up is quicker."""
-FEW_TRIPLES = 50_000
+FEW_TRIPLES = 10_000
 """A store that has no more comes in one request."""
 
 
@@ -30,15 +30,16 @@ class Scan:
         """Unless there are more triples than the budget. No count goes on far beyond it."""
         store = graphs.store
 
-        def size(predicate: str | None) -> int:
+        def size(predicate: str | None, limit: int = budget) -> int:
             select = Select.of("?s", _pattern(graphs, predicate), distinct=False)
-            return count(store, select, at_most=min(budget + 1, ALL_ROWS))
+            return count(store, select, at_most=min(limit + 1, ALL_ROWS))
 
-        if is_whole := predicates is None:
-            if (total := size(None)) > budget:
+        is_whole, few = predicates is None, min(budget, FEW_TRIPLES)
+        if (total := size(None, budget if is_whole else few)) <= few:
+            return cls(graphs, {None: total}, is_whole=True)
+        if is_whole:
+            if total > budget:
                 return None
-            if total <= FEW_TRIPLES:
-                return cls(graphs, {None: total}, is_whole)
             predicates = select_all(store, Select.of("?p", _pattern(graphs, None)))["p"].to_list()
         names = graphs.addressable(pl.Series(sorted(predicates or ()), dtype=pl.String)).to_list()
         sizes: dict[str | None, int] = {}
@@ -92,7 +93,8 @@ class Scan:
 def all_triples(graphs: Graphs, predicates: Collection[str] | None = None) -> pl.DataFrame:
     """The visible TRIPLES, each once."""
     scan = Scan.within(ALL_ROWS, graphs, predicates and graphs.used(predicates))
-    return pl.concat([graphs.facts([]), *(scan.batches(False, typed=True) if scan else ())]).unique()
+    triples = pl.concat([graphs.facts([]), *(scan.batches(False, typed=True) if scan else ())]).unique()
+    return triples if predicates is None else triples.filter(pl.col("predicate").is_in(list(predicates)))
 
 
 def _pattern(graphs: Graphs, predicate: str | None) -> str:

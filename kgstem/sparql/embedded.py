@@ -17,6 +17,9 @@ from kgstem.sparql import results
 from kgstem.sparql.store import Store
 from kgstem.sparql.urls import refuse_address
 
+_written: dict[tuple[Path, int], "EmbeddedStore"] = {}
+"""By folder and thread. A run that reads the store which it is writing would otherwise wait for itself."""
+
 
 def is_store_folder(source: object) -> bool:
     if not isinstance(source, str | os.PathLike):
@@ -34,6 +37,7 @@ class EmbeddedStore(Store):
         self.name, self._folder = str(folder), Path(folder)
         self._store: pyoxigraph.Store | None = None
         self._writing = False
+        self._user = self._folder.resolve(), threading.get_ident()
         self._lock = ExitStack()
         self._opening = threading.Lock()
         self._files_read: set[tuple[str, int]] | None = None
@@ -43,7 +47,7 @@ class EmbeddedStore(Store):
             raise KgstemError(f"--update-url is for endpoints, and {folder} is an embedded store.")
 
     def select(self, query: str, bulk: bool = False, divisible: bool = False) -> pl.DataFrame:
-        with self._opened() as store:
+        with _written.get(self._user, self)._opened() as store:
             solutions = store.query(query)
             assert isinstance(solutions, pyoxigraph.QuerySolutions)
             return results.from_tsv(solutions.serialize(format=pyoxigraph.QueryResultsFormat.TSV) or b"")
@@ -63,7 +67,8 @@ class EmbeddedStore(Store):
             with self._failures():
                 self._lock.enter_context(_locked(self._folder, exclusive=True))
                 self._store = pyoxigraph.Store(self.name if is_store_folder(self._folder) else None)
-                self._writing = True
+                self._writing, _written[self._user] = True, self
+                self._lock.callback(_written.pop, self._user)
 
     def close(self) -> None:
         with self._failures(), self._lock:

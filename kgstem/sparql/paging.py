@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from kgstem.errors import KgstemError
 from kgstem.rdf.terms import iri
 from kgstem.sparql.store import Store, TooMuch
 
@@ -21,11 +20,8 @@ MAX_FAILURES = 6
 """In a row, each time with a request a quarter the size."""
 BUCKETS_PER_PAGE = 16
 IS_LITERAL = "isLiteral(?o)"
+_NODE_NUMBER = "<LONG::bif:iri_id_num>(?s)"
 _TRUTHS = ["1", "0", "true", "false"]
-
-
-class TooManyPages(KgstemError):
-    """A result can be had only by offsets, whose cost grows with the square of their number."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,10 @@ def count(store: Store, select: Select, divisible: bool = False, at_most: int = 
 
 
 def select_all(store: Store, select: Select, expected: int | None = None, max_offsets: int = ALL_ROWS) -> pl.DataFrame:
-    """Every row. The column `page` tells replies apart, since a blank node's label may hold in one reply only."""
+    """Every row. The column `page` tells replies apart, since a blank node's label may hold in one reply only.
+
+    The cost of offsets grows with the square of their number, so a caller with another way can limit them.
+    """
     if not store.remote:
         return _fetch(store, select).with_columns(page=0)
     expected = count(store, select) if expected is None else expected
@@ -66,7 +65,7 @@ def select_all(store: Store, select: Select, expected: int | None = None, max_of
         with suppress(TooMuch):
             return _in_ranges(store, select, expected)
     if expected > max_offsets * _page_rows(store):
-        raise TooManyPages(f"{store.name} sends only {_page_rows(store):,} of {expected:,} rows at a time.")
+        raise TooMuch(f"{store.name} sends only {_page_rows(store):,} of {expected:,} rows at a time.")
     return _in_pages(store, select)
 
 
@@ -137,7 +136,7 @@ def _in_ranges(store: Store, select: Select, expected: int) -> pl.DataFrame:
     """Virtuoso numbers its nodes. Counts by the number of ?s show which ranges of them fill a reply."""
     width = max(1, _page_rows(store) // BUCKETS_PER_PAGE)
     counted = "COUNT(DISTINCT ?s)" if select.distinct else "COUNT(*)"
-    bucket = f"BIND(<LONG::bif:iri_id_num>(?s) / {width} AS ?bucket)"
+    bucket = f"BIND({_NODE_NUMBER} / {width} AS ?bucket)"
     grouped = f"SELECT ?bucket ({counted} AS ?size) {{ {select.pattern} {bucket} }} GROUP BY ?bucket"
     buckets = select_all(store, Select.of("?bucket ?size", grouped, distinct=False))
     ranges: list[tuple[int, int, int]] = []
@@ -151,8 +150,7 @@ def _in_ranges(store: Store, select: Select, expected: int) -> pl.DataFrame:
         raise TooMuch(f"{store.name} counted other rows by range than in all.")
 
     def page(part: tuple[int, int, int]) -> pl.DataFrame:
-        low, high = (f"<LONG::bif:iri_id_from_num>({end * width})" for end in part[:2])
-        within = f"FILTER(<LONG::bif:gte>(?s, {low}) && <LONG::bif:lt>(?s, {high}))"
+        within = f"FILTER({_NODE_NUMBER} >= {part[0] * width} && {_NODE_NUMBER} < {part[1] * width})"
         some = replace(select, pattern=f"{select.pattern} {within}")
         return _in_one_reply(store, some, part[2]) if part[2] <= _page_rows(store) else _in_pages(store, some)
 
@@ -182,7 +180,7 @@ def _in_pages(store: Store, whole: Select) -> pl.DataFrame:
         rows = pl.concat(pages).unique(list(select.columns))
         if len(rows) == expected == count(store, select):
             return rows
-    raise KgstemError(
+    raise TooMuch(
         f"Cannot read {store.name} completely: {len(rows):,} of {expected:,} rows arrived.{cause} "
         "If its data is changing, try again later; otherwise raise its limits, or read a dump."
     )

@@ -83,6 +83,7 @@ def test_runs_on_an_embedded_store_wait_for_its_writer(tmp_path):
             waiting = pool.submit(Step("a", None).run, folder), pool.submit(sources.read_triples, folder)
             time.sleep(0.3)
             assert not any(run.done() for run in waiting)
+            assert sources.read_triples(folder).is_empty()  # The writer does not wait for itself.
             first.apply()
         assert waiting[0].result().removed == 3 and waiting[1].result().is_empty()
 

@@ -237,7 +237,7 @@ def test_stores_give_the_triples_that_the_file_gives(stored, city):
 @pytest.mark.parametrize(
     "options, message",
     [
-        ({"classes": "urn:Nothing"}, r"dul:Place \(5\)"),
+        ({"classes": "urn:Nothing"}, r"dul:Place \(6\)"),
         ({"from_graphs": "urn:nothing"}, "Its graphs: urn:g1, urn:g10, urn:é/other[.]"),
         ({"bbox": "1,1,2,2"}, "no entity with coordinates in the bbox"),
     ],
@@ -358,9 +358,10 @@ def test_a_store_that_changes_during_the_read_is_an_error(oxigraph, proxy):
     numbers = itertools.count(10)
 
     def keep_loading(request):
-        if "isLiteral" in request.query:
+        reply = request.forward()
+        if "AS ?literal" in request.query:
             oxigraph.load(HEAD + f"<{entity(next(numbers))}> a dul:Place .")
-        return request.forward()
+        return reply
 
     with pytest.raises(KgstemError, match="changed while"):
         read(proxy(oxigraph.url, keep_loading).url, "place")

@@ -17,6 +17,7 @@ from kgstem.sources.selection import selected_graphs, wanted_graphs
 from kgstem.sources.stores import virtuoso
 from kgstem.sparql import Store, ledger
 from kgstem.sparql.paging import Select, select_all, select_batches
+from kgstem.sparql.store import TooMuch
 from kgstem.sparql.terms import iri_in, starts_with, union, values
 from kgstem.vocabulary import PREFIXES
 
@@ -26,10 +27,6 @@ _ALSO_IN_DEFAULT = "{ SELECT * { GRAPH ?g { ?s ?p ?o } } LIMIT 1 } FILTER EXISTS
 _XSD = PREFIXES["xsd"]
 _BLANK = "^(_:|nodeID://)"
 TOUCHES_BLANK = pl.col("subject").str.contains(_BLANK) | (pl.col("object").str.contains(_BLANK) & ~pl.col("literal"))
-
-
-class NotInOneReply(KgstemError):
-    """The server numbers its blank nodes afresh in each reply, and they do not fit one."""
 
 
 class Graphs:
@@ -84,11 +81,12 @@ class Graphs:
         named = f"GRAPH {graph} {{ {triple} }} {''.join(f'FILTER({test})' for test in tests)}"
         return union([*self._in_default(triple, graph), *[named] * self.named])
 
-    def scanned(self, triple: str) -> str:
-        """For reading every match: in at least the selected graphs, by whichever pattern a store runs fastest."""
+    def scanned(self, predicate: str | None) -> str:
+        """The triples of a predicate, or all, in at least the selected graphs, by the pattern that runs fastest."""
+        triple = f"?s {iri(predicate) if predicate else '?p'} ?o"
         if self._exact and not self._prefixes:
             return union(f"GRAPH {iri(name)} {{ {triple} }} BIND({iri(name)} AS ?g)" for name in self._exact)
-        return self.selected(triple) if self._prefixes else self.anywhere(triple)
+        return self.anywhere(triple) if predicate and not self._prefixes else self.selected(triple)
 
     def _in_default(self, triple: str, graph: str) -> list[str]:
         only = f" FILTER NOT EXISTS {{ GRAPH {graph}_other {{ {triple} }} }}" * self._united
@@ -111,7 +109,7 @@ class Graphs:
         triples = self.unscoped(rows, "page", *more)
         if self.has_local_labels(triples):
             if rows["page"].n_unique() > 1:
-                raise NotInOneReply(
+                raise TooMuch(
                     f"{self.store.name} caps its replies below the {len(rows):,} rows that must come in one "
                     "to tell its blank nodes apart. Raise the server's row limit, or read a dump."
                 )

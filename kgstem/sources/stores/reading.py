@@ -20,14 +20,15 @@ from kgstem.sources.extraction import records_from_stream, records_from_triples
 from kgstem.sources.records import VALUES, Records
 from kgstem.sources.stores.crawl import crawl
 from kgstem.sources.stores.entities import EntityFinder
-from kgstem.sources.stores.graphs import Graphs, NotInOneReply
+from kgstem.sources.stores.graphs import Graphs
 from kgstem.sources.stores.neighbours import is_small, triples_near
 from kgstem.sources.stores.ontology import read_ontology
 from kgstem.sources.stores.paths import pruned
 from kgstem.sources.stores.scan import Scan, all_triples
 from kgstem.sources.values import TAGGED_KINDS
 from kgstem.sparql import Store
-from kgstem.sparql.paging import TooManyPages, select_iris
+from kgstem.sparql.paging import select_iris
+from kgstem.sparql.store import TooMuch
 from kgstem.vocabulary import MINTED, TYPE
 
 SCANNED_PER_ENTITY = 60
@@ -105,13 +106,13 @@ class _Job:
                 raise no_entities(self.graphs.store.name, self.side, self.class_counts())
             return self._nothing()
         budget = SCANNED_PER_ENTITY * wanted + SCANNED_FOR_NAMELESS * bool(nameless)
-        if scan := Scan.within(budget, self.graphs, None if self._depth or self._takes_any else self.used):
-            typed = any(field.kind in TAGGED_KINDS for field in self.side.fields.values())
-            try:
+        try:
+            if scan := Scan.within(budget, self.graphs, None if self._depth or self._takes_any else self.used):
+                typed = any(field.kind in TAGGED_KINDS for field in self.side.fields.values())
                 return self._scanned(scan.batches(bool(nameless), advance, typed))
-            except (NotInOneReply, TooManyPages):
-                if nameless:
-                    raise
+        except TooMuch:  # The server's limits may still allow look-ups.
+            if nameless:
+                raise
         if nameless:
             self.graphs.skipped["entities without an IRI, in a store too large to scan"] = nameless
         ids = self.entities.find() if ids is None else ids
@@ -132,7 +133,9 @@ class _Job:
         # Extraction passes twice over a source whose axioms widen the mapping.
         stream = [self.axioms, *batches] if len(self.axioms) else batches
         side = replace(self.side, graphs=())
-        return records_from_stream(lambda _: stream, side, self.graphs.options, self.graphs.store.name)
+        records = records_from_stream(lambda _: stream, side, self.graphs.options, self.graphs.store.name)
+        valid = self.graphs.addressable(records.ids)
+        return records if len(valid) == len(records.ids) else records.only(records.ids.search_sorted(valid))
 
     def _looked_up(self, ids: pl.Series, advance: Callable[[float], None]) -> Records:
         graphs = self.graphs

@@ -31,7 +31,7 @@ class Scan:
         store = graphs.store
 
         def size(predicate: str | None, limit: int = budget) -> int:
-            select = Select.of("?s", _pattern(graphs, predicate), distinct=False)
+            select = Select.of("?s", graphs.scanned(predicate), distinct=False)
             return count(store, select, at_most=min(limit + 1, ALL_ROWS))
 
         is_whole, few = predicates is None, min(budget, FEW_TRIPLES)
@@ -40,7 +40,7 @@ class Scan:
         if is_whole:
             if total > budget:
                 return None
-            predicates = select_all(store, Select.of("?p", _pattern(graphs, None)))["p"].to_list()
+            predicates = select_all(store, Select.of("?p", graphs.scanned(None)))["p"].to_list()
         names = graphs.addressable(pl.Series(sorted(predicates or ()), dtype=pl.String)).to_list()
         sizes: dict[str | None, int] = {}
         for name, found in zip(names, store.each(size, names), strict=True):
@@ -70,7 +70,7 @@ class Scan:
         lean = {"s": "?s", "p": "?p", "g": "?g", "text": "STR(?o)" if graphs.virtuoso else "?o", "literal": IS_LITERAL}
         known = ["p"] * bool(predicate) + ["g"] * (not graphs.named)
         columns = {name: value for name, value in (graphs.columns if typed else lean).items() if name not in known}
-        select = Select(columns, _pattern(graphs, predicate))
+        select = Select(columns, graphs.scanned(predicate))
         rows = select_all(graphs.store, select, size, ALL_ROWS if typed else MAX_OFFSETS)
         triples = graphs.unscoped(rows.with_columns(p=pl.lit(predicate)) if predicate else rows)
         doubtful = graphs.virtuoso and not typed and virtuoso.may_be_respelled(triples["object"])
@@ -79,9 +79,9 @@ class Scan:
     def _with_one_label_each(self, found: pl.DataFrame, whole_blank_nodes: bool) -> pl.DataFrame:
         """The triples of blank nodes. If labels hold in one reply only, these are read again in one."""
         graphs, names = self.graphs, sorted(filter(None, self.sizes))
-        anything = _pattern(graphs, None)
+        anything = graphs.scanned(None)
         if graphs.has_local_labels(found):
-            each = union(f"{_pattern(graphs, name)} BIND({iri(name)} AS ?p)" for name in names)
+            each = union(f"{graphs.scanned(name)} BIND({iri(name)} AS ?p)" for name in names)
             pattern = anything if whole_blank_nodes or self.is_whole else each
             return graphs.read(f"{pattern} FILTER(isBlank(?s) || isBlank(?o))")
         if self.is_whole or not whole_blank_nodes:
@@ -95,7 +95,3 @@ def all_triples(graphs: Graphs, predicates: Collection[str] | None = None) -> pl
     scan = Scan.within(ALL_ROWS, graphs, predicates and graphs.used(predicates))
     triples = pl.concat([graphs.facts([]), *(scan.batches(False, typed=True) if scan else ())]).unique()
     return triples if predicates is None else triples.filter(pl.col("predicate").is_in(list(predicates)))
-
-
-def _pattern(graphs: Graphs, predicate: str | None) -> str:
-    return graphs.scanned(f"?s {iri(predicate)} ?o") if predicate else graphs.selected("?s ?p ?o")

@@ -20,13 +20,15 @@ def blank_ids(triples: pl.DataFrame, nodes: pl.Series) -> pl.Series:
     values = triples.filter(~IS_BLANK).select("subject", line=pl.col("predicate") + " " + _as_any_store_gives())
     known = own = _hashed(values)
     edges = triples.filter(IS_BLANK).select("subject", "predicate", "object")
-    for _ in range(DEPTH if len(edges) else 0):
+    for _ in range(DEPTH):
+        if edges.is_empty():
+            break
         below = edges.join(known, left_on="object", right_on="subject", how="left")
         lines = below.select("subject", line=pl.col("predicate") + " " + pl.col("line").fill_null(""))
         parents = _hashed(pl.concat([lines, own.join(edges, "subject", "semi")]))
-        known, before = pl.concat([own.join(edges, "subject", "anti"), parents]), known
-        if known["line"].is_in(before["line"].implode()).all():
-            break
+        known = pl.concat([known.join(parents, "subject", "anti"), parents])
+        # Only the nodes above these can still change.
+        edges = edges.join(edges.join(parents, left_on="object", right_on="subject", how="semi"), "subject", "semi")
     found = nodes.replace_strict(known["subject"], known["line"], default="empty", return_dtype=pl.String)
     return (MINTED + found).alias(nodes.name)
 
@@ -75,8 +77,8 @@ def _pointing_at_venues(triples: pl.DataFrame) -> pl.DataFrame:
 
 
 def _hashed(lines: pl.DataFrame) -> pl.DataFrame:
-    grouped = lines.unique().group_by("subject").agg("line")
-    return grouped.with_columns(digests(grouped["line"].list.sort().list.join("\n")))
+    grouped = lines.group_by("subject").agg("line")
+    return grouped.with_columns(digests(grouped["line"].list.unique().list.sort().list.join("\n")))
 
 
 def _as_any_store_gives() -> pl.Expr:

@@ -23,6 +23,7 @@ from kgstem.vocabulary import DIFFERENT_FROM, SAME_AS, TYPE
 
 Stream = Callable[[Collection[str] | None], Iterable[pl.DataFrame]]
 """Gives a source's triples in batches: at least those of blank nodes and those with these predicates, or all."""
+MAX_COUNTED_GRAPHS = 200
 _ASIDE = {TYPE, *AXIOM_PREDICATES, *ledger.PREDICATES}
 _IN_LEDGER = pl.col("subject").str.starts_with(ledger.COMPANION)
 _TERMS = ("subject", "predicate", "object")
@@ -39,8 +40,7 @@ class Collected:
     def __init__(self, side: Side, ontology: Ontology, needs: _Needs) -> None:
         self.side, self.ontology, self.needs = side, ontology, needs
         self.index = TripleIndex(needs.spelled, by_graph=bool(side.graphs))
-        self.counts: Counter[str] = Counter()
-        """The triples of each file and selected graph."""
+        self._counts = {"file": Counter[str](), "graph": Counter[str]()}
         self.graphs: set[str] = set()
         self._blank = TripleIndex(Spelled({None}, {None}), by_graph=bool(side.graphs))
         self.tagged = TripleIndex(Spelled(set(), set()), by_graph=bool(side.graphs))
@@ -51,6 +51,12 @@ class Collected:
         self._clues: list[pl.DataFrame] = []
         self._classes = pl.Series(list(ontology.subclasses(side.classes)), dtype=pl.String).implode()
         self._typing = predicates_of(ontology.widen(side).type_path) or ()
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The triples of each file and selected graph. Very many graphs are records, which come and go."""
+        files, graphs = self._counts.values()
+        return dict(files + graphs if len(graphs) <= MAX_COUNTED_GRAPHS else files)
 
     def close(self) -> None:
         self.index.close()
@@ -109,9 +115,9 @@ class Collected:
             triples = triples.filter(pl.any_horizontal(pl.col("graph").str.starts_with(g) for g in self.side.graphs))
         if predicate in self.needs.clues and len(clues := triples.filter(implied.is_clue())):
             self._clues.append(copied(clues.cast({"predicate": pl.String})))
-        for origin in {"file", "graph"}.intersection(triples.columns):
+        for origin in self._counts.keys() & triples.columns:
             names = triples.filter(~_IN_LEDGER)[origin].drop_nulls()
-            self.counts.update(dict(names.filter(~names.str.starts_with("_:")).value_counts().rows()))
+            self._counts[origin].update(dict(names.filter(~names.str.starts_with("_:")).value_counts().rows()))
         entities = int(triples["object"].is_in(self._classes).sum()) if predicate in self._typing else 0
         self.index.add(predicate, triples, entities)
         if predicate in self._tagging:

@@ -11,9 +11,8 @@ FROM_CONTENT, COPIES = "made from content", "exact copies merged"
 
 def digests(texts: pl.Series) -> pl.Series:
     """Not polars' own hash, which may differ from one release to the next."""
-    distinct = texts.drop_nulls().unique()
-    found = [blake2b(text, digest_size=10).hexdigest() for text in distinct.cast(pl.Binary).to_list()]
-    return texts.replace_strict(distinct, pl.Series(found, dtype=pl.String), default=None, return_dtype=pl.String)
+    found = [None if text is None else blake2b(text.encode(), digest_size=10).hexdigest() for text in texts.to_list()]
+    return pl.Series(texts.name, found, pl.String)
 
 
 def content_ids(texts: pl.Series) -> pl.Series:

@@ -58,7 +58,7 @@ def records_from_stream(
             raise no_entities(name, resolved, counts())
         records = _Extraction(collected, resolved, found).records()
         others = {} if present or not side.classes else _other_classes(index, found)
-        return replace(records, counts=dict(collected.counts), other_classes=others)
+        return replace(records, counts=collected.counts, other_classes=others)
 
 
 def _start(texts: pl.Series) -> pl.DataFrame:

@@ -71,3 +71,8 @@ def test_tables_of_places_and_of_events_share_a_job(write, entities):
     given = [write("b.csv", ENGLISH), events]
     assert list(entities(given, "event")) == ["e"]
     assert [own["label"] for own in entities(given).values()] == [["Harbour Theatre"], ["Old Dock"], ["Attic"]]
+
+
+def test_places_with_a_location_and_a_date_are_no_events(write, entities):
+    path = write("a.csv", "id,name,location,date\n1,Old Dock,North,2026-05-01 20:00\n")
+    assert entities(path) == {"1": {"label": ["Old Dock"]}}

@@ -1,12 +1,15 @@
 """The places in a table of events."""
 
+import re
+
 import polars as pl
 
 from kgstem.sources.content_ids import venue_ids
-from kgstem.sources.tables.roles import CLOCK_WITHIN, column_key
+from kgstem.sources.tables.roles import CLOCK_WITHIN, column_key, headers_of, words_of
 from kgstem.sources.tables.table import Table, as_text
 from kgstem.sources.values import name_and_address
 
+_A_TITLE, _A_VENUE = "^t[iy]t|summary|event|veranstaltung", "venue|sall?[ae]|zaal|veranstaltung|spiel|recinto"
 _OF_THE_VENUE = ("address", "postcode", "town", "country", "lat", "lon", "x", "y")
 
 
@@ -20,9 +23,11 @@ def venues_of(table: Table) -> pl.DataFrame | None:
         cells = as_text(table.frame[column])
         return cells.list.first() if cells.dtype == pl.List else cells
 
-    # A list of places may have a `location` too, and the date of each opening.
+    # A list of places may have a `location` too, and the date of each opening or of each edit.
+    label, start, venue = ("".join(words_of(roles[role][0])) for role in ("label", "start", "venue"))
     timed = any(text(column).str.contains(CLOCK_WITHIN).any() for column in roles["start"])
-    if not timed and "end" not in roles and "venue" not in column_key(roles["venue"][0]):
+    signs = timed + ("end" in roles) + (start not in headers_of("alone"))
+    if signs + 2 * bool(re.search(_A_TITLE, label)) + 2 * bool(re.search(_A_VENUE, venue)) < 3:
         return None
     columns = {role: text(roles[role][0]) for role in ("venue", *_OF_THE_VENUE) if role in roles}
     if geometry := table.geometry or next(iter(roles.get("geo", ())), None):

@@ -3,18 +3,27 @@
 Code gets them as a dict that has been checked, and that holds only what the user set.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypedDict, Union, get_type_hints, runtime_checkable
+from typing import Annotated, Any, Protocol, TypedDict, get_type_hints, runtime_checkable
 
 from kgstem.files import FilePath
 
-if TYPE_CHECKING:
-    import pandas
-    import polars
-    import rdflib
 
-SourceLike = Union[FilePath, "rdflib.Graph", "polars.DataFrame", "pandas.DataFrame", Sequence["SourceLike"]]
+class GraphLike(Protocol):
+    """An `rdflib.Graph`, named without importing rdflib."""
+
+    def namespaces(self) -> Iterable[Any]: ...
+
+
+class FrameLike(Protocol):
+    """A polars or pandas DataFrame."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+SourceLike = FilePath | GraphLike | FrameLike | Sequence[FilePath | GraphLike | FrameLike]
 """A file, a folder, an embedded store, an endpoint's URL, data in memory, or a list of these, each a publisher."""
 
 

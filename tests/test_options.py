@@ -1,5 +1,6 @@
 import inspect
 import pydoc
+import typing
 
 import pytest
 
@@ -13,6 +14,12 @@ VERBS = [name for name in kgstem.__all__ if name.islower()]
 def test_every_verb_refuses_an_unknown_option(name):
     with pytest.raises(kgstem.KgstemError, match="no option `colour`"):
         getattr(kgstem, name)(colour="red")
+
+
+@pytest.mark.parametrize("name", ["dedupe", "link", "fuse", "inspect", "validate", "extract"])
+def test_sources_and_results_have_types(name):
+    hints = typing.get_type_hints(getattr(kgstem, name))
+    assert typing.Any not in (hints["source"], hints["return"], *typing.get_args(hints["source"]))
 
 
 def test_all_mistakes_are_told_at_once_before_any_reading():

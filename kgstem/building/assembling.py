@@ -19,7 +19,9 @@ from kgstem.rdf.terms import term, text_term
 from kgstem.vocabulary import MINTED
 
 DERIVED_FROM = term("prov:wasDerivedFrom")
-_ADDRESSES = "schema:url schema:sameAs schema:mainEntityOfPage foaf:homepage foaf:page vcard:hasURL vcard:url".split()
+_ADDRESSES = """
+    schema:url schema:sameAs schema:mainEntityOfPage foaf:homepage foaf:page vcard:hasURL vcard:url prov:wasDerivedFrom
+""".split()
 """Their values are web pages, even where a record has its page's address for an IRI."""
 
 

@@ -11,7 +11,7 @@ import polars as pl
 from kgstem import files, progress, sparql
 from kgstem.building.assembling import DERIVED_FROM, Kb, assemble
 from kgstem.building.conforming import Conformed, conform
-from kgstem.building.job_file import JobFile
+from kgstem.building.job import JobFile
 from kgstem.building.lasting import Assignment
 from kgstem.building.matching import Reading, job_for, read_sources
 from kgstem.building.naming import entity_digests

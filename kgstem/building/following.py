@@ -8,6 +8,7 @@ import polars as pl
 
 from kgstem.building.register import ALIASES, RECORDS, VALUES, Register
 from kgstem.links.model import PAIR, unordered
+from kgstem.pipeline.state.numbering import one_to_one
 from kgstem.sources import Records
 
 ALIAS_EDITIONS = 30
@@ -75,17 +76,6 @@ def follow(register: Register, today: Sighting, link: Linker) -> pl.DataFrame:
         found = pl.concat([found, one_to_one(pairs.sort(merits, descending=True).select("row", "before"))])
     found = new.join(found.join(old.select("before", was="content"), "before"), "row", "left", maintain_order="left")
     return found.select("before", unchanged=pl.col("content").eq_missing(pl.col("was")))
-
-
-def one_to_one(ranked: pl.DataFrame) -> pl.DataFrame:
-    """The best rows such that no value comes twice in the first column, nor in the second."""
-    first, second = ranked.columns[:2]
-    settled = [ranked.clear()]
-    while len(ranked):
-        settled.append(ranked.filter(pl.col(first).is_first_distinct(), pl.col(second).is_first_distinct()))
-        for taken in (first, second):
-            ranked = ranked.join(settled[-1], taken, "anti", maintain_order="left")
-    return pl.concat(settled)
 
 
 def _keyed(records: pl.DataFrame, values: pl.DataFrame) -> pl.DataFrame:

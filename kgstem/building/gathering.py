@@ -8,7 +8,7 @@ from urllib.parse import quote
 import polars as pl
 
 from kgstem import progress, sources, sparql
-from kgstem.building.job_file import Feed, JobFile
+from kgstem.building.job import Feed, JobFile
 from kgstem.building.tidying import tidied
 from kgstem.errors import KgstemError
 from kgstem.fusing.tabular import as_triples, read_table
@@ -48,7 +48,9 @@ def gather(job: JobFile) -> tuple[HeldTriples, Counter[str]]:
             for member in source.members:
                 label = _label(feed, member.label)
                 if member.is_table:
-                    tables.append((feed, label, *read_table(member, sides)))
+                    side, records = read_table(member, sides)
+                    tables.append((feed, label, side, records))
+                    skipped.update(Counter(records.skipped) - member.passed_over())
                     continue
                 triples = scoped(member.triples(None), f"_:m{len(parts)}", None)
                 if triples.is_empty():
@@ -57,18 +59,14 @@ def gather(job: JobFile) -> tuple[HeldTriples, Counter[str]]:
                 parts.append(
                     tidied(_without_paths(triples, feed).with_columns(file=origin), sides, feed.options, skipped)
                 )
-                skipped.update(getattr(member, "skipped", {}))
-            skipped.update(source.passed_over)
+            skipped.update(source.passed_over())
 
     iris = [
         under_base(own.ids, feed.options.get("base") or side.base or f"{RECORDS}{quote(label)}/")
         for feed, label, side, own in tables
     ]
-    for (feed, label, _, records), triples in zip(
-        tables, as_triples([table[2:] for table in tables], iris), strict=True
-    ):
+    for (feed, label, _, _), triples in zip(tables, as_triples([table[2:] for table in tables], iris), strict=True):
         parts.append(tidied(triples.with_columns(file=pl.lit(label)), sides, feed.options, skipped))
-        skipped.update(records.skipped)
 
     options: ReadOptions = {"ontologies": job.options.get("ontologies", ()), "skip_invalid": True}
     triples = pl.concat([part.select(*TRIPLES, "file") for part in parts])

@@ -3,17 +3,17 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kgstem import files, outputs, sparql
 from kgstem.arguments import alternatives, mistakes
+from kgstem.building.job import Feed, JobFile, MatchStep, PublishTarget, folder_of
 from kgstem.errors import KgstemError
 from kgstem.fusing.clusters import Request
 from kgstem.fusing.graphs import plans_of
 from kgstem.links import LINKS
-from kgstem.mapping import Mapping, load_mapping
+from kgstem.mapping import load_mapping
 from kgstem.mapping.document import Location, YamlDocument
 from kgstem.mapping.load import built_in_mappings
 from kgstem.mapping.names import suggest
@@ -36,77 +36,6 @@ _KEYS = ("version", "sources", "match", "base", "prefer", "rules", "shapes", "ou
 _NAMES = {option_of(hint).flag[2:].replace("-", "_"): name for name, hint in _MATCHING.items()} | {"rule": "rules"}  # type: ignore[union-attr]
 """Keys may be spelled as on the command line."""
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
-
-@dataclass(frozen=True)
-class Feed:
-    given: str | Path
-    label: str
-    """As the job file names it."""
-    options: ReadOptions
-
-
-@dataclass(frozen=True)
-class Step:
-    name: str
-    mapping: Mapping
-    options: MatchOptions
-
-
-@dataclass(frozen=True)
-class Destination:
-    store: str | Path
-    graph: str
-    name: str = "default"
-    update_url: str | None = None
-
-
-@dataclass(frozen=True)
-class JobFile:
-    path: Path
-    feeds: list[Feed]
-    steps: list[Step]
-    options: MatchOptions
-    base: str
-    prefer: list[str]
-    rules: dict[str, str]
-    validator: Validator | None
-    output: Path
-    origins: Path | None
-    publish: Destination | None
-    link_reports: bool
-
-    @property
-    def folder(self) -> Path:
-        return folder_of(self.path)
-
-    @property
-    def register(self) -> Path:
-        return self.folder / "register.zip"
-
-    @property
-    def decisions(self) -> Path:
-        return self.folder / "decisions.csv"
-
-    @property
-    def addresses(self) -> list[Any]:
-        """All that may need a login."""
-        return [
-            *(feed.given for feed in self.feeds),
-            *((self.publish.store, self.publish.update_url) if self.publish else ()),
-        ]
-
-
-def is_job(source: object) -> bool:
-    return (
-        isinstance(source, str | os.PathLike)
-        and not sparql.is_url(source)
-        and Path(source).suffix.lower() in (".yaml", ".yml")
-    )
-
-
-def folder_of(job: Path) -> Path:
-    return job.with_name(f"{job.stem}.kgstem")
 
 
 def read_job_file(path: files.FilePath) -> JobFile:
@@ -187,9 +116,8 @@ class _Reader:
                 options[name] = self.option((*at, key), name, value, hints[name])
             else:
                 known = [*keys, *hints]
-                self.document.report(
-                    (*at, key), f"Unknown key.{suggest(name, known) or f' Use {chr(44).join(known)}.'}"
-                )
+                listing = f" The keys are {', '.join(known)}."
+                self.document.report((*at, key), f"Unknown key.{suggest(name, known) or listing}")
         return own, options
 
     def option(self, at: Location, name: str, value: Any, hint: Any) -> Any:
@@ -227,12 +155,12 @@ class _Reader:
         path = self.input(at, own.get("source", ""))
         return Feed(path, Path(str(own.get("source"))).as_posix(), options)
 
-    def step(self, at: Location, entry: Any, shared: Any) -> Step | None:
-        own, options = self.split(
+    def step(self, at: Location, entry: Any, shared: Any) -> MatchStep | None:
+        own, set_here = self.split(
             at, entry if isinstance(entry, dict) else {"mapping": entry}, ("mapping",), _OF_MAPPINGS
         )
         options: Any = {
-            name: value for name, value in (shared | options).items() if name in _OF_MAPPINGS and value is not None
+            name: value for name, value in (shared | set_here).items() if name in _OF_MAPPINGS and value is not None
         }
         if not (given := self.text(at, own.get("mapping"))):
             return None
@@ -241,7 +169,7 @@ class _Reader:
         is_ours = given in built_in_mappings()
         self.inputs += [self.place(at, given)] * (not is_ours)
         mapping = self.attempt(at, lambda: load_mapping(given if is_ours else self.place(at, given), CHOICES))
-        return Step(mapping.name, mapping, options) if mapping else None
+        return MatchStep(mapping.name, mapping, options) if mapping else None
 
     def base(self, value: Any) -> str:
         base = self.text(("base",), value) if value else ""
@@ -251,7 +179,7 @@ class _Reader:
             self.attempt(("base",), lambda: check_iri(base, "The namespace"))
         return base
 
-    def rules(self, top: dict[str, Any], steps: list[Step]) -> dict[str, str]:
+    def rules(self, top: dict[str, Any], steps: list[MatchStep]) -> dict[str, str]:
         given = top.get("rules", {})
         if not isinstance(given, dict):
             given = dict(self.text(at, entry).rpartition("=")[::2] for at, entry in _entries(top, "rules"))
@@ -274,7 +202,7 @@ class _Reader:
         self.attempt((key,), lambda: check_rdf_output(path))
         return path
 
-    def destination(self, entry: Any) -> Destination | None:
+    def destination(self, entry: Any) -> PublishTarget | None:
         at = ("publish",)
         own, _ = self.split(at, entry if isinstance(entry, dict) else {}, ("to", "graph", "name", "update_url"), {})
         own = {key: self.text((*at, key), value) for key, value in own.items()}
@@ -283,7 +211,7 @@ class _Reader:
             return None
         self.attempt((*at, "graph"), lambda: check_iri(own["graph"], "The graph"))
         to = own.pop("to")
-        return Destination(to if sparql.is_url(to) else self.place(at, to), **own)
+        return PublishTarget(to if sparql.is_url(to) else self.place(at, to), **own)
 
 
 def _entries(top: dict[str, Any], key: str) -> Iterator[tuple[Location, Any]]:

@@ -9,8 +9,9 @@ from hashlib import blake2b
 
 import polars as pl
 
-from kgstem.building.following import Sighting, one_to_one, with_records
+from kgstem.building.following import Sighting, with_records
 from kgstem.building.register import ENTITIES, GONE, LIVING, MERGED, Register
+from kgstem.pipeline.state.numbering import one_to_one
 
 CHANGES = ("new", "merged", "split", "changed", "gone")
 

@@ -9,7 +9,7 @@ import polars as pl
 from kgstem import progress, sources
 from kgstem.building.following import Sighting, follow, renewed_aliases, under_current_ids
 from kgstem.building.gathering import HeldTriples, gather
-from kgstem.building.job_file import JobFile, Step
+from kgstem.building.job import JobFile, MatchStep
 from kgstem.building.register import Register
 from kgstem.fusing.tabular import reading_tables
 from kgstem.links import LABELS, DecisionFile, read_gold
@@ -45,7 +45,7 @@ class Reading:
     """LABELS under today's ids, with a null `match` where unsure."""
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[MatchStep]:
         return [step for step in self.job.steps if step.name in self.records]
 
     def origins(self) -> pl.Series:
@@ -138,7 +138,7 @@ def _decisions(job: JobFile) -> pl.DataFrame:
     return pl.concat([LABELS.to_frame(), *map(read_gold, golds), *reviewed])
 
 
-def job_for(reading: Reading, step: Step, earlier: list[Run]) -> Job:
+def job_for(reading: Reading, step: MatchStep, earlier: list[Run]) -> Job:
     """Events use the links of the earlier runs."""
     records = reading.records[step.name]
     is_ours = pl.all_horizontal(pl.col(PAIR).is_in(records.ids.implode()))
@@ -149,11 +149,11 @@ def job_for(reading: Reading, step: Step, earlier: list[Run]) -> Job:
     return job_of(settings, [_without_place(records)])
 
 
-def _settings(step: Step, given: list[HeldTriples]) -> Settings:
+def _settings(step: MatchStep, given: list[HeldTriples]) -> Settings:
     return settle(given, replace(step.mapping, target=step.mapping.source), "n:m", step.options)
 
 
-def _links_between(step: Step, source: HeldTriples, before: pl.DataFrame, now: pl.DataFrame) -> pl.DataFrame:
+def _links_between(step: MatchStep, source: HeldTriples, before: pl.DataFrame, now: pl.DataFrame) -> pl.DataFrame:
     side = step.mapping.source
     earlier, later = (values.filter(pl.col("field").is_in(list(side.fields))) for values in (before, now))
     found = pl.Schema({"row": pl.UInt32, "before": pl.UInt32, "score": pl.Float64}).to_frame()

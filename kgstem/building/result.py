@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from kgstem import files
-from kgstem.building.job_file import JobFile
+from kgstem.building.job import JobFile
 from kgstem.building.lasting import CHANGES
 from kgstem.links.delimited import defuse
 from kgstem.pipeline.run import Run

@@ -6,7 +6,7 @@ import polars as pl
 
 from kgstem import files, progress, sparql
 from kgstem.building.following import with_records
-from kgstem.building.job_file import JobFile
+from kgstem.building.job import JobFile
 from kgstem.building.matching import job_for, read_sources
 from kgstem.building.statements import claim_register
 from kgstem.errors import KgstemError

@@ -9,7 +9,7 @@ from kgstem import outputs, progress, sources, sparql
 from kgstem.building.assembling import DERIVED_FROM
 from kgstem.building.following import Sighting
 from kgstem.building.gathering import HeldTriples
-from kgstem.building.job_file import JobFile
+from kgstem.building.job import JobFile
 from kgstem.building.matching import read_records
 from kgstem.building.register import ENTITIES, GONE, LIVING, MERGED, RECORDS, VERSION, Register
 from kgstem.errors import KgstemError
@@ -19,6 +19,7 @@ from kgstem.rdf.triples import SPO, as_terms
 from kgstem.sources.files.ntriples import TRIPLES
 from kgstem.sources.source import NoEntities
 from kgstem.sources.venues import PLACE
+from kgstem.vocabulary import MINTED
 
 _EDITION, _FORMAT, _SPACE = "<urn:kgstem:edition>", "<urn:kgstem:registerVersion>", term("void:uriSpace")
 _DEPRECATED, _REPLACED_BY, _SAME_AS = term("owl:deprecated"), term("dct:isReplacedBy"), term("owl:sameAs")
@@ -93,9 +94,12 @@ def _rebuilt(job: JobFile, kb: pl.DataFrame) -> Register:
     if version > VERSION:
         raise KgstemError("The KB was built by a later kgstem. Upgrade this one.")
     read = _entities_of(job, kb)
-    links = stated(_SAME_AS, DERIVED_FROM)
     survivors = stated(_REPLACED_BY).unique("iri", keep="first").rename({"value": "replaced_by"})
     is_retired = pl.col("iri").is_in(stated(_DEPRECATED)["iri"].implode())
+    # The sources may say what a living entity was derived from too, but only we give it a minted id.
+    links = pl.concat(
+        [stated(_SAME_AS), stated(DERIVED_FROM).filter(is_retired | pl.col("value").str.starts_with(MINTED))]
+    )
     status = pl.when(pl.col("replaced_by").is_not_null()).then(pl.lit(MERGED)).when(is_retired).then(pl.lit(GONE))
     entities = (
         pl.concat([links, stated(_DEPRECATED)]).select("iri").unique(maintain_order=True).join(survivors, "iri", "left")

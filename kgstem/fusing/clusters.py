@@ -16,9 +16,11 @@ from kgstem.progress import note
 class Summary:
     members: pl.DataFrame
     """Each `member` of a fused cluster, and the `entity` that it became."""
+    skipped: dict[str, int] = field(default_factory=dict, kw_only=True)
 
     def __str__(self) -> str:
-        return f"Fused {self.members.height:,} records into {self.members['entity'].n_unique():,} entities."
+        lines = [f"Fused {self.members.height:,} records into {self.members['entity'].n_unique():,} entities."]
+        return "\n".join(lines + [f"Skipped {cause}: {count:,}" for cause, count in self.skipped.items()])
 
 
 @dataclass(frozen=True)

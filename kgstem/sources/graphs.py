@@ -74,6 +74,9 @@ class TripleStream(Source):
             triples = triples.filter(pl.col("graph").is_in(selected_graphs(graphs, present)))
         return triples if predicates is None else triples.filter(pl.col("predicate").is_in(list(predicates)))
 
+    def passed_over(self) -> Counter[str]:
+        return +self.skipped
+
     def release(self) -> None:
         self._kept = []
 

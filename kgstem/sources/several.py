@@ -23,7 +23,6 @@ class Several(Source):
     def __init__(self, given: Any, name: str, options: ReadOptions, members: list[Source], listing: Listing) -> None:
         super().__init__(given, name, options)
         self._members, self._listing = members, listing
-        self.passed_over = listing.skipped
         self.is_table = all(member.is_table for member in members)
         self.mapping = members[0].mapping if len({member.mapping for member in members}) == 1 else None
 
@@ -62,6 +61,9 @@ class Several(Source):
 
     def files(self) -> list[Path]:
         return [path for member in self.members for path in member.files()]
+
+    def passed_over(self) -> Counter[str]:
+        return sum((member.passed_over() for member in self.members), self._listing.skipped)
 
     def prefixes(self) -> dict[str, str]:
         return {prefix: iri for member in reversed(self.members) for prefix, iri in member.prefixes().items()}

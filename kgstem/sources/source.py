@@ -2,10 +2,10 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -54,8 +54,6 @@ class Source(ABC):
     label: str | None = None
     """Its name as a publisher, if it is one of several."""
     is_table = False
-    passed_over: Mapping[str, int] = MappingProxyType({})
-    """The files of a folder that are no members, by cause."""
     mapping: str | None = None
     """For an extract, the YAML that it was made with."""
 
@@ -80,6 +78,10 @@ class Source(ABC):
 
     def files(self) -> list[Path]:
         return []
+
+    def passed_over(self) -> Counter[str]:
+        """The files, rows and lines that `triples` or `table` left out, by cause."""
+        return Counter()
 
     def prefixes(self) -> dict[str, str]:
         return {}

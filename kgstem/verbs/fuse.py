@@ -1,6 +1,8 @@
 """Write the clean knowledge base: one entity per cluster."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -58,6 +60,7 @@ def fuse(
         if is_table
         else graphs.fuse_graphs(opened, mappings, request, options)
     )
+    fused = replace(fused, skipped=dict(sum(map(Counter, (own.passed_over() for own in opened)), Counter())))
     if output is not None:
         fused.write(output, origins)
     return fused

@@ -3,7 +3,8 @@ from typing import Any, Unpack, cast
 from kgstem import progress
 from kgstem.annotation import holds_annotations
 from kgstem.arguments import verb
-from kgstem.building.job_file import is_job, read_job_file
+from kgstem.building.job import is_job
+from kgstem.building.job_file import read_job_file
 from kgstem.building.reviewing import job_to_review
 from kgstem.errors import KgstemError
 from kgstem.files import FilePath

@@ -113,6 +113,18 @@ def test_a_listing_may_lose_its_past_events_with_their_venues_but_no_others(buil
     assert Path("clean.nt").read_text() == before
 
 
+def test_a_file_that_is_gone_stops_the_build(build):
+    Path("more").mkdir()
+    for name in ("Bar", "Pub"):
+        Path(f"more/{name}.csv").write_text(f"id,name,lat,lon\n1,{name},{40 + ord(name[0]) / 10},7\n")
+    keys = {"sources": ["feed.ttl", "more/"], "origins": "origins.nt"}
+    build(shows(range(5)) + INN + INN.replace(":inn", ":inn2"), **keys)
+    assert "<http://a.example/inn2> ." in Path("origins.nt").read_text()
+    Path("more/Pub.csv").unlink()
+    with pytest.raises(KgstemError, match=r"since the last run: more/Pub\.csv\."):
+        build(shows(range(5)) + INN, allow_removal=False, **keys)
+
+
 def test_a_dry_run_and_a_source_that_is_down_change_nothing(build, job, cli, oxigraph, proxy, monkeypatch):
     keys = {"publish": {"to": oxigraph.url, "graph": GRAPH}}
     build(INN, **keys)

@@ -222,3 +222,11 @@ def test_a_table_is_fused_with_rdf_and_its_blank_venues(turtle, tmp_path):
     assert texts(graph, X["7"], SCHEMA.name | SCHEMA.telephone) == ["111", "Old Inn"]
     with pytest.raises(kgstem.KgstemError, match="--base"):
         kgstem.fuse([shows, table], links=links)
+
+
+def test_what_is_passed_over_is_counted(tmp_path):
+    (tmp_path / "a.nt").write_text('<urn:a> <urn:p> "x" .\nbroken\n')
+    (tmp_path / "links.nt").write_text("")
+    assert "Skipped invalid lines: 1" in str(
+        kgstem.fuse(tmp_path / "a.nt", links=tmp_path / "links.nt", skip_invalid=True)
+    )

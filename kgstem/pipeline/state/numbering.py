@@ -16,13 +16,13 @@ _WHO = ["is_target", "id"]
 
 
 @dataclass(frozen=True)
-class Register:
+class ClusterNumbers:
     members: pl.DataFrame
     """The number that each entity last had. One that is now alone or gone is not `current`, and may come back."""
     highest: int
 
     @classmethod
-    def read(cls, path: Path) -> "Register":
+    def read(cls, path: Path) -> "ClusterNumbers":
         if not path.exists():
             return cls(_MEMBERS.to_frame(), 0)
         with files.reading(path) as stream:
@@ -43,8 +43,8 @@ class Register:
         with files.writing(path) as stream:
             current.select(pl.col("number").alias("cluster"), defuse(pl.col("id")), *side).write_csv(stream)
 
-    def renew(self, entities: Entities, cluster: np.ndarray) -> tuple["Register", np.ndarray]:
-        """The register after a run, and each entity's number, or 0 if it is alone."""
+    def renew(self, entities: Entities, cluster: np.ndarray) -> tuple["ClusterNumbers", np.ndarray]:
+        """The numbering after a run, and each entity's number, or 0 if it is alone."""
         rows = np.flatnonzero(np.bincount(cluster)[cluster] > 1)
         now = pl.DataFrame({"is_target": entities.is_target[rows], "id": entities.ids[rows], "cluster": cluster[rows]})
         heirs = _heirs(now.join(self.members, _WHO))
@@ -54,7 +54,7 @@ class Register:
         by_cluster[new] = self.highest + 1 + np.arange(len(new))
         current = now.select(*_WHO, number=by_cluster[cluster[rows]], current=pl.repeat(True, pl.len()))
         former = self.members.join(now, _WHO, "anti").with_columns(current=pl.repeat(False, pl.len()))
-        return Register(pl.concat([current, former]), self.highest + len(new)), by_cluster[cluster]
+        return ClusterNumbers(pl.concat([current, former]), self.highest + len(new)), by_cluster[cluster]
 
     def links(self, linking: bool) -> pl.DataFrame:
         """The pairs within the current clusters, as `id` and `id_right`."""
@@ -70,9 +70,15 @@ def _heirs(known: pl.DataFrame) -> pl.DataFrame:
     """Each `cluster` that inherits a `number`: the largest share of its members first, then the older number."""
     claims = known.group_by("cluster", "number").agg(current=pl.col("current").sum(), ever=pl.len())
     claims = claims.sort("current", "ever", "number", "cluster", descending=[True, True, False, False])
-    settled = [claims.clear()]
-    while len(claims):
-        settled.append(claims.filter(pl.col("cluster").is_first_distinct(), pl.col("number").is_first_distinct()))
-        for taken in ("cluster", "number"):
-            claims = claims.join(settled[-1], taken, "anti", maintain_order="left")
+    return one_to_one(claims)
+
+
+def one_to_one(ranked: pl.DataFrame) -> pl.DataFrame:
+    """The best rows such that no value comes twice in the first column, nor in the second."""
+    first, second = ranked.columns[:2]
+    settled = [ranked.clear()]
+    while len(ranked):
+        settled.append(ranked.filter(pl.col(first).is_first_distinct(), pl.col(second).is_first_distinct()))
+        for taken in (first, second):
+            ranked = ranked.join(settled[-1], taken, "anti", maintain_order="left")
     return pl.concat(settled)

@@ -10,7 +10,7 @@ from kgstem.pipeline.inventory import last_days, take_inventory
 from kgstem.pipeline.run import Run
 from kgstem.pipeline.state.changes import Fingerprints
 from kgstem.pipeline.state.folder import StateFolder
-from kgstem.pipeline.state.numbering import Register
+from kgstem.pipeline.state.numbering import ClusterNumbers
 
 
 def record_run(run: Run, folder: StateFolder) -> Run:
@@ -18,12 +18,12 @@ def record_run(run: Run, folder: StateFolder) -> Run:
     job, until = run.job, last_days(run.job.entities)
     with files.together([folder.path]), progress.stage("Updating the state"):
         folder.claim()
-        earlier, before = Register.read(folder.numbers), Fingerprints.read(folder.fingerprints)
-        register, numbers = earlier.renew(job.entities, run.resolution.cluster)
+        earlier, before = ClusterNumbers.read(folder.numbers), Fingerprints.read(folder.fingerprints)
+        numbering, numbers = earlier.renew(job.entities, run.resolution.cluster)
         fingerprints = Fingerprints.of(job.entities, until)
         if before:
             progress.note(f"Since the last run: {fingerprints.since(before)}.")
-        held, now = (own.links(job.settings.linking) for own in (earlier, register))
+        held, now = (own.links(job.settings.linking) for own in (earlier, numbering))
         withdrawn = held.join(now, held.columns, "anti")
         inventory = check_loss(
             files.read_text(folder.inventory) if folder.inventory.exists() else "",
@@ -33,8 +33,8 @@ def record_run(run: Run, folder: StateFolder) -> Run:
             added=len(now) - len(held) + len(withdrawn),
             confirmed=job.settings.options.get("allow_removal", False),
         )
-        register.write(folder.numbers)
-        register.export(folder.clusters, job.settings.linking)
+        numbering.write(folder.numbers)
+        numbering.export(folder.clusters, job.settings.linking)
         fingerprints.write(folder.fingerprints)
         with files.writing(folder.inventory) as stream:
             stream.write(inventory.encode())

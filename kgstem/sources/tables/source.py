@@ -1,5 +1,6 @@
 """A table as a source, whatever its format."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -44,6 +45,9 @@ class TableSource(Source):
             raise NoEntities(f"{self.name} has no column for the events' `start`.")
         records = records_from_table(table, side, self.options.get("skip_invalid", False))
         return checked(records, side, self, table.declares_crs)
+
+    def passed_over(self) -> Counter[str]:
+        return Counter(self.table().skipped)
 
     def files(self) -> list[Path]:
         return self._files

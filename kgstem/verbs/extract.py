@@ -29,12 +29,12 @@ def extract(
     if side not in ("source", "target"):
         raise KgstemError(f"--side is source or target, not `{side}`.")
     check_extract_path(output, source)
-    source = sources.open_source(source, options) if mapping is None else source
+    opened = sources.open_source(source, options)
     if mapping is None:
-        chosen = infer_mapping([source], options)
+        chosen = infer_mapping([opened], options)
     else:
-        chosen = load_mapping(mapping, CHOICES, sources.declared_prefixes([source]))
+        chosen = load_mapping(mapping, CHOICES, sources.declared_prefixes([opened]))
     with progress.stage("Reading"):
-        records = sources.read(source, getattr(chosen, side), options)
+        records = sources.read(opened, getattr(chosen, side), options)
     write_extract(records, getattr(chosen, side), chosen.text, output)
     return records

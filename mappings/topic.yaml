@@ -17,8 +17,10 @@ fields:
     path: dbo:abstract|schema:description|dct:description|dc:description|skos:definition|rdfs:comment
   context:     # more words that tell namesakes apart
     kind: name
-    path: (schema:address|schema:location|locn:address)?/schema:streetAddress
-    columns: [address]
+    path:
+      - (schema:address|schema:location|locn:address)?/(schema:streetAddress|schema:addressLocality)
+      - schema:address|locn:address?/(locn:fullAddress|locn:thoroughfare|locn:postName)
+    columns: [address, town, city]
   geo:         # namesakes within 200 metres are one entity
     kind: geo
     lat: (geo:location|schema:geo)?/(geo:lat|schema:latitude)

@@ -66,10 +66,11 @@ def _by_labels(knowledge: KnowledgeBase, anchors: pl.DataFrame | None, topic: pl
         names = pl.concat([names, anchors.select("entity", name="exact", alias=True, links="links")])
     concepts = knowledge.numbers.rename({"iri": "category"})
     broader = knowledge.broader.join(concepts, on="category").join(concepts, left_on="parent", right_on="category")
+    uses = pl.concat([knowledge.numbers["entity"], knowledge.links["entity"]])
     with progress.stage("Indexing labels"):
         lexicon = build_lexicon(
             names.filter(is_kept),
-            knowledge.entities.with_columns(topic["topic"]).filter(is_kept),
+            knowledge.entities.with_columns(topic["topic"], seen=np.bincount(uses) - 1).filter(is_kept),
             knowledge.links.select(entity="page", other="entity"),
             broader.select("entity", other="entity_right"),
             texts,

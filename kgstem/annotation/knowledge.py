@@ -1,5 +1,6 @@
 """A knowledge base as the annotator sees it, read through a mapping."""
 
+import html
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -93,7 +94,7 @@ def _arrange(records: Records) -> KnowledgeBase:
         concepts = values["type"].filter(value=PREFIXES["skos"] + "Concept")["iri"]
         labels = labels.filter(~_among(pl.concat([categories, concepts])))
 
-    duplicates = find_duplicates(labels, records)
+    duplicates = find_duplicates(labels, values["context"], values["type"], records)
     entities = labels.filter(~_among(duplicates["iri"])).unique("iri", keep="first", maintain_order=True)
     entities = entities.rename({"value": "label"}).with_row_index("entity")
     numbers = _with_stand_ins(entities.select("iri", "entity"), duplicates)
@@ -116,6 +117,9 @@ def _arrange(records: Records) -> KnowledgeBase:
 def _values(records: Records, name: str) -> pl.DataFrame:
     values = records.values.get(name, VALUES.to_frame())
     values = values.select(iri=records.ids[values["row"]], value=pl.col("value").str.strip_chars())
+    if name in ("label", "alias", "context"):  # Those taken from web pages often keep their escapes.
+        escaped = values["value"].filter(values["value"].str.contains(r"&#?\w+;")).unique()
+        values = values.with_columns(pl.col("value").replace({text: html.unescape(text) for text in escaped}))
     return values.filter(pl.col("value") != "").sort("iri", "value")
 
 

@@ -126,7 +126,10 @@ def _migrated_lexicon(entities: pl.DataFrame, table: Callable[[str], pl.DataFram
     words = table("index/vectors").join(table("index/terms"), on="term", maintain_order="left")
     contexts = words.group_by(entity="page").agg(context=pl.col("stem").str.join(" "))
     entities = entities.join(contexts, on="entity", how="left", maintain_order="left").with_columns(
-        pl.col("context").fill_null(""), table("index/entities")["topic"][entities["entity"]], located=False
+        pl.col("context").fill_null(""),
+        table("index/entities")["topic"][entities["entity"]],
+        located=False,
+        seen="support",
     )
     links = table("index/links").select(entity="page", other="entity")
     names = names.select("entity", "links", name="exact", alias=~pl.col("label"))

@@ -27,7 +27,8 @@ def adapt(lexicon: Lexicon, texts: pl.Series) -> Lexicon:
         return found.filter(pl.col("runner_up") < 0.1).select("text", "entity").unique(), meanings
 
     named, defined = (pl.concat(part) for part in zip(*in_threads(read, text_batches(passages)), strict=True))
-    seen = lexicon.entities.update(named.group_by("entity").len("seen"), on="entity")
+    seen = lexicon.entities.join(named.group_by("entity").len(), on="entity", how="left", maintain_order="left")
+    seen = seen.with_columns(pl.col("seen") + pl.col("len").fill_null(0)).drop("len")
     meanings = defined.group_by("entity", "exact").agg(links=pl.len().cast(pl.Int64))
     usual = meanings.filter(2 * pl.col("links") > pl.col("links").sum().over("exact")).drop_nulls()
     return with_anchors(replace(lexicon, entities=seen), usual)

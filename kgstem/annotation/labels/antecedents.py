@@ -45,6 +45,9 @@ def _parts(
     )
     usable = np.bincount(inside["row"], minlength=len(words)) > 0
     found = find_spans(words, distinct(parts["bag"].to_numpy()), pl.Series(usable)).join(parts, on=["text", "bag"])
+    # "Lyon" after "Opéra Lyon" is the town.
+    in_addresses = pl.col("key").is_in(lexicon.vocabulary.filter(pl.col("addresses") > 0)["key"].implode())
+    found = found.filter(~in_addresses | (pl.col("words") > 1))
     alone = ~pl.any_horizontal("after_capital", "before_capital", "after_hyphen", "before_hyphen", "punctuated")
     capitalised = (pl.col("text_capitals") >= pl.col("words")) & ((pl.col("inner_capitals") > 0) | pl.col("proper"))
     looks_named = alone & capitalised & (pl.col("start") >= pl.col("named_at")) & (pl.col("end") - pl.col("start") > 3)

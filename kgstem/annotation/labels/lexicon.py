@@ -1,6 +1,5 @@
 """What linking by labels looks up, and how it is built from a knowledge base."""
 
-import html
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,16 +25,16 @@ class Lexicon:
     """The ways to write each `entity`: the `name` that it comes from, its `keys`, its `likeness` to that name, how
     many `links` use it, and whether it is an `alias`, `shortened`, `proper` or an `abbreviation`."""
     vocabulary: pl.DataFrame
-    """For each `key`: how many entities it `labels` and `describes`, and its uses in `lower` case and with a
-    `capital` inside a sentence."""
+    """For each `key`: how many entities it `labels` and `describes`, its uses in `addresses`, in `lower` case
+    and with a `capital` inside a sentence, and whether it is `in_forms`."""
     synonyms: pl.DataFrame
     profiles: pl.DataFrame
     """`entity` and `key`: the rarest words of its labels, its parents' labels and its texts."""
     relations: pl.DataFrame
     """`entity`, `other`, and how many `steps` above it the other is, or 0 for a plain link."""
     entities: pl.DataFrame
-    """For each `entity`: its number of `names`, whether it is in the `topic`, and in how many of the user's documents
-    it was `seen`."""
+    """For each `entity`: its number of `names`, whether it is in the `topic`, and how often it was `seen`: as a
+    duplicate, as a link's target or in a user's document."""
 
     @cached_property
     def by_bag(self) -> pl.DataFrame:
@@ -67,10 +66,8 @@ def build_lexicon(
     names: pl.DataFrame, entities: pl.DataFrame, links: pl.DataFrame, broader: pl.DataFrame, documents: pl.Series
 ) -> Lexicon:
     """`names` has `entity`, `name`, `alias` and `links`; `entities` has `entity`, `types`, `description`, `context`,
-    `located` and `topic`; `links` and `broader` pair an `entity` with an `other`. `documents` show how words are
+    `located`, `topic` and `seen`; `links` and `broader` pair an `entity` with an `other`. `documents` show how words are
     written."""
-    escaped = names.filter(pl.col("name").str.contains(r"&#?\w+;"))["name"].unique()
-    names = names.with_columns(pl.col("name").replace({name: html.unescape(name) for name in escaped}))
     names = spell_names(names.group_by("entity", "name").agg(pl.col("alias").all(), pl.col("links").sum()))
     labelled = names.select("entity", key="keys").explode("key").drop_nulls().unique()
     described, cases = _read_texts(entities, documents)
@@ -99,9 +96,7 @@ def build_lexicon(
         synonyms=synonyms,
         profiles=rarest.filter(pl.int_range(pl.len()).over("entity") < _PROFILE_WORDS).select("entity", "key"),
         relations=_relations(links, broader),
-        entities=counts.join(entities["entity", "topic"], on="entity")
-        .with_columns(seen=pl.lit(0, pl.UInt32))
-        .sort("entity"),
+        entities=counts.join(entities["entity", "topic", "seen"], on="entity").sort("entity"),
     )
 
 
@@ -125,8 +120,8 @@ def _read_texts(entities: pl.DataFrame, documents: pl.Series) -> tuple[pl.DataFr
         for batch in text_batches(texts):
             words = read_words(texts[batch]).filter(~pl.col("function"))
             described.append(words.select(entity=owners[batch].gather(words["text"]), key="key").drop_nulls().unique())
-            inside = words.filter(~pl.col("opens") & is_prose)
-            cases.append(inside.group_by("key").agg(pl.col("lower", "capital").sum()))
+            inside = pl.col("lower", "capital") & ~pl.col("opens") & is_prose
+            cases.append(words.group_by("key").agg(inside.sum(), addresses=pl.len() * (not is_prose)))
     return pl.concat(described), pl.concat(cases).group_by("key").sum()
 
 

@@ -32,7 +32,7 @@ def choose(candidates: pl.DataFrame) -> pl.DataFrame:
         + 1.0 * ~_proper * pl.col("nearby").clip(0, 1.5)
         + 2.0 * pl.col("links").log1p()
         + 1.5 * pl.col("topic")
-        + 0.5 * pl.col("seen").log1p()
+        + 0.7 * pl.col("seen").log1p()
     )
     weight = (pl.col("score") - pl.col("score").max().over("span")).exp()
     return (

@@ -90,3 +90,11 @@ def test_newer_and_damaged_models_are_refused(wiki, tmp_path):
     for name, message in {"newer": "Upgrade kgstem", "cut": "damaged", "absent": "Cannot read"}.items():
         with pytest.raises(KgstemError, match=message):
             kgstem.annotate(tmp_path / name, text="trout")
+
+
+def test_gold_teaches_a_learned_model_too(wiki, linked, tmp_path):
+    mention = {"start": 4, "end": 7, "entity": "http://kb.example/guitar"}
+    lines = ({"id": n, "text": "The axe and piano and song.", "annotations": [mention]} for n in range(8))
+    (tmp_path / "gold.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    model = kgstem.topic(wiki.kb, anchors=wiki.anchors, gold=tmp_path / "gold.jsonl")
+    assert linked(model, "The piano and axe and band.") == [("axe", "guitar")]

@@ -113,3 +113,39 @@ def test_passages_tile_the_text(piece, times):
     spans = list(passage_spans(text))
     assert "".join(text[start:end] for start, end in spans) == text
     assert max(end - start for start, end in spans) <= PASSAGE_CHARACTERS
+
+
+def test_a_short_mention_follows_its_full_name(turtle, linked):
+    kb = turtle(
+        ':curie schema:name "Marie Curie" . :club schema:name "Blue Heron Jazz Club" . '
+        ':opera schema:name "Opera Lyon" ; schema:address [ schema:addressLocality "Lyon" ] .'
+    )
+    model = kgstem.topic(kb)
+    assert linked(model, "Marie Curie sang. Then Curie left, but not Pierre Curie.") == [
+        ("Marie Curie", "curie"),
+        ("Curie", "curie"),
+    ]
+    assert linked(model, "We left the Blue Heron.") == []
+    assert [
+        text for text, _ in linked(model, "The Blue Heron Jazz Club, or the Blue Heron, and Opera Lyon in Lyon")
+    ] == [
+        "Blue Heron Jazz Club",
+        "Blue Heron",
+        "Opera Lyon",
+    ]
+
+
+def test_the_copies_of_a_venue_in_a_feed_are_one_entity(turtle, linked):
+    event = '[] a schema:Event ; schema:location [ a schema:Place ; schema:name "{}" {} ] .'.format
+    kb = turtle(
+        "".join(
+            event("Astra Hall", f'; schema:address "{address}"')
+            for address in ["8 Main St., Ely", "8 Main St, Ely, UK"]
+        )
+        + event("Astra Hall", "")
+        + "".join(event("Town Hall", f'; schema:address "1 Hall Square, {town}"') for town in ("Ely", "Rye"))
+    )
+    model = kgstem.topic(kb, classes="schema:Place")
+    assert sorted(model.entities["label"]) == ["Astra Hall", "Town Hall", "Town Hall"]
+    [(_, ending)] = linked(model, "At the Town Hall in Rye")
+    assert "Rye" in model.entities.filter(pl.col("iri").str.ends_with(ending))["description"].item()

@@ -12,10 +12,12 @@ from kgstem.errors import KgstemError
 from kgstem.mapping import Side, load_mapping
 from kgstem.options import ReadOptions
 from kgstem.sources.records import VALUES, Records
-from kgstem.vocabulary import PREFIXES
+from kgstem.sources.values import NODE
+from kgstem.vocabulary import MINTED, PREFIXES
 
-_LINK_FIELDS = ("related", "category", "broader", "type", "redirect")
-FIELDS = ("label", "alias", "description", "context", "geo", *_LINK_FIELDS)
+_KINDS = {**dict.fromkeys(("related", "category", "broader", "redirect"), "category"), "type": NODE}
+"""Links are IRIs, which only some kinds of field read. A category leaves out the class that was asked for."""
+FIELDS = ("label", "alias", "description", "context", "geo", *_KINDS)
 _INSTANCE_SHARE = 0.01
 _CLASSES = [PREFIXES["rdfs"] + "Class", PREFIXES["owl"] + "Class"]
 _SCHEMA_TERMS = [PREFIXES["rdf"] + "Property", PREFIXES["skos"] + "ConceptScheme", PREFIXES["skos"] + "Collection"] + [
@@ -46,11 +48,8 @@ def read_knowledge(source: Any, mapping: Any, options: ReadOptions) -> Knowledge
     side = load_side(source, mapping, "label")
     if unused := sorted(set(side.fields) - set(FIELDS)):
         progress.note(f"Not used: the fields {', '.join(unused)}. `kgstem topic` reads: {', '.join(FIELDS)}.")
-    # Links are IRIs, which only some kinds of field read.
     fields = {
-        name: replace(field, kind="category") if name in _LINK_FIELDS else field
-        for name, field in side.fields.items()
-        if name in FIELDS
+        name: replace(field, kind=_KINDS.get(name, field.kind)) for name, field in side.fields.items() if name in FIELDS
     }
     records = sources.read(source, replace(side, fields=fields), options)
     has_class = bool(side.classes or options.get("classes"))
@@ -81,6 +80,7 @@ def load_side(source: Any, mapping: Any, needed: str) -> Side:
 
 def _arrange(records: Records) -> KnowledgeBase:
     values = {name: _values(records, name) for name in FIELDS if name != "geo"}
+    values["type"] = values["type"].filter(~pl.col("value").str.starts_with(MINTED))
     categories = pl.concat([values["category"]["value"], values["broader"]["iri"], values["broader"]["value"]])
     schema_terms = values["type"].filter(pl.col("value").is_in(_SCHEMA_TERMS))["iri"]
     labels = values["label"].filter(~_among(pl.concat([schema_terms, values["redirect"]["iri"]])))

@@ -53,6 +53,10 @@ class Lexicon:
         return distinct(self.by_bag["bag"].to_numpy())
 
     @cached_property
+    def keys(self) -> pl.Series:
+        return self.vocabulary.filter("in_forms")["key"]
+
+    @cached_property
     def weights(self) -> pl.DataFrame:
         """The vocabulary with each word's `idf` in labels, and its `rarity` in profiles, from 0 to 1."""
         size = len(self.entities) + 1

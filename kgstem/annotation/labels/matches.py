@@ -52,7 +52,7 @@ def describe_spans(words: pl.DataFrame, phrases: Phrases, first: np.ndarray, las
 
 def match_forms(lexicon: Lexicon, words: pl.DataFrame, texts: list[str]) -> pl.DataFrame:
     """A row for each span and each form that it may be."""
-    known = words["key"].is_in(lexicon.vocabulary.filter("in_forms")["key"].implode()) | words["function"]
+    known = words["key"].is_in(lexicon.keys.implode()) | words["function"]
     spans = find_spans(words, lexicon.bags, known)
     found = spans.join(lexicon.by_bag, on="bag", suffix="_form").with_columns(
         reordered=pl.col("order") != pl.col("order_form")

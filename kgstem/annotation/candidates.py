@@ -7,6 +7,7 @@ from kgstem.annotation.coherence import coherence
 from kgstem.annotation.context import context
 from kgstem.annotation.corpus import KINDS, NAMES
 from kgstem.annotation.index import MIN_PRIOR, TextIndex
+from kgstem.annotation.similar_pages import similar_pages
 from kgstem.annotation.spotting import spot
 from kgstem.annotation.tokens import LEVELS, spell, tokenize
 
@@ -33,6 +34,8 @@ def find_candidates(
     if len(candidates):
         candidates = candidates.hstack(coherence(index, candidates, found, len(texts)))
         candidates = candidates.hstack(context(index, candidates, tokens, len(texts)))
+    if len(candidates) and given is None:
+        candidates = candidates.hstack(similar_pages(index, candidates, len(texts)))
     return spots.select("text", "start", "end", "exact"), candidates
 
 
@@ -99,7 +102,14 @@ def _surroundings(spots: pl.DataFrame, tokens: pl.DataFrame) -> pl.DataFrame:
         )
         .fill_null(False)
     )
-    before = pl.selectors.starts_with("before_")
+    starts_text = pl.col("text") != pl.col("text").shift()
+    flags = flags.hstack(
+        tokens.select(
+            previous=pl.when(~starts_text).then(folded.shift()).fill_null(""),
+            next=pl.when(~starts_text.shift(-1)).then(folded.shift(-1)).fill_null(""),
+        )
+    )
+    before = pl.selectors.starts_with("before_", "next")
     return pl.concat([flags.select(~before)[first], flags.select(before)[last]], how="horizontal").with_columns(
         overlapped=overlapped, inner=inner
     )

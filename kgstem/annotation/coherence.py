@@ -33,23 +33,27 @@ def coherence(index: TextIndex, candidates: pl.DataFrame, spots: pl.DataFrame, t
     )
     related = np.where(common > 0, 1 - distance, 0).clip(0) * (weight > 0)
     follows = common / (theirs + 2) * (weight > 0)
-    return pl.DataFrame(
-        {
-            "vote": (related * weight).sum(axis=1) / total,
-            "best_vote": (related * weight).max(axis=1),
-            "follows": np.sqrt((follows * weight).sum(axis=1) / total),
-            "best_follows": np.sqrt((follows * weight).max(axis=1)),
-            "precedes": np.sqrt((common / (own + 2) * weight).sum(axis=1) / total),
-            "points_at": np.log1p((points_at * weight).sum(axis=1)),
-            "pointed_at": np.log1p((seated @ index.links_to)[text, entity]),
-            "lead_vote": related[:, 0],
-            "lead_follows": np.sqrt(follows[:, 0]),
-            "lead_known": np.log(theirs[:, 0]) * (weight[:, 0] > 0),
-            "points_at_lead": points_at[:, 0] * (weight[:, 0] > 0),
-            "voters": np.log1p(total),
-            "topic_share": (index.entities["topic"].to_numpy()[voters][text] * weight).sum(axis=1) / total,
-        }
-    ).cast(pl.Float32)
+    return (
+        pl.DataFrame(
+            {
+                "vote": (related * weight).sum(axis=1) / total,
+                "best_vote": (related * weight).max(axis=1),
+                "follows": np.sqrt((follows * weight).sum(axis=1) / total),
+                "best_follows": np.sqrt((follows * weight).max(axis=1)),
+                "precedes": np.sqrt((common / (own + 2) * weight).sum(axis=1) / total),
+                "points_at": np.log1p((points_at * weight).sum(axis=1)),
+                "pointed_at": np.log1p((seated @ index.links_to)[text, entity]),
+                "lead_vote": related[:, 0],
+                "lead_follows": np.sqrt(follows[:, 0]),
+                "lead_known": np.log(theirs[:, 0]) * (weight[:, 0] > 0),
+                "points_at_lead": points_at[:, 0] * (weight[:, 0] > 0),
+                "voters": np.log1p(total),
+                "topic_share": (index.entities["topic"].to_numpy()[voters][text] * weight).sum(axis=1) / total,
+            }
+        )
+        .cast(pl.Float32)
+        .with_columns(subject=voters[text, 0], has_subject=weights[text, 0] > 0)
+    )
 
 
 def _voters(spots: pl.DataFrame, texts: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,4 +1,6 @@
-"""A candidate's evidence as the numbers that the learned scorer reads. A change here is a new model version."""
+"""A candidate's evidence as the numbers that the learned scorer reads. A model lists its inputs by name."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -20,51 +22,70 @@ _SURROUNDINGS = (
     *("text_length", "text_capitals", "text_sentences", "text_words", "text_word_length"),
     *("text_brackets", "text_commas"),
 )
+_SIMILAR_PAGES = (
+    "shares_category",
+    *(f"{pages}_{count}" for pages in ("category", "linker", "alike") for count in ("linked", "unlinked")),
+    *("alike_term_propensity", "alike_name_propensity"),
+)
+Features = dict[str, pl.Expr]
 
 
-def ranking_features(candidates: pl.DataFrame) -> np.ndarray:
+def ranking_features() -> Features:
     """For choosing among a form's senses, so most evidence also comes as the gap to the best rival."""
-    compared = [pl.col("commonness").log(), pl.col("support").log1p(), *(pl.col(name) for name in _FIT)]
-    margins = [value - value.max().over("use") for value in compared]
-    return _matrix(
-        candidates.with_columns(use=pl.struct(USE).rle_id()),
-        [*_sense(), *margins, pl.len().over("use").log(), pl.col("exact").str.contains(r"^\p{Lu}")],
-    )
+    compared = _transformed("log", "commonness") | _transformed("log1p", "support") | _plain(*_FIT)
+    margins = {f"{name}_margin": value - value.max().over("use") for name, value in compared.items()}
+    return _sense() | margins | {"senses": pl.len().over("use").log(), "capitalised": _has(r"^\p{Lu}")}
 
 
-def pruning_features(chosen: pl.DataFrame) -> np.ndarray:
+def pruning_features() -> Features:
     """For deciding whether a form, in the sense chosen, deserves a link."""
     same_entity = pl.col("text").cast(pl.Int64) * 2**32 + pl.col("entity")
     clear_prior = pl.col("prior") * (1 - pl.col("overlapped"))
-    return _matrix(
-        chosen,
-        [
-            *_sense(),
-            *(pl.col(name) for name in _SURROUNDINGS),
-            *(pl.col(name).log1p() for name in ("repeats", "earlier", "position")),
-            pl.col("sense_probability"),
-            pl.col("exact").str.len_chars().log(),
-            pl.col("exact").str.contains(r"\d"),
-            pl.len().over(same_entity).log(),
-            5 * pl.col("prior").mean().over("text"),
-            pl.col("prior").sum().over("text").log1p(),
-            clear_prior.max().over(same_entity) - clear_prior,
-        ],
+    return {
+        **_sense(),
+        **_plain(*_SURROUNDINGS),
+        **_transformed("log1p", "repeats", "earlier", "position"),
+        **_plain("sense_probability"),
+        "characters": pl.col("exact").str.len_chars().log(),
+        "digits": _has(r"\d"),
+        "forms_of_entity": pl.len().over(same_entity).log(),
+        "mean_prior": 5 * pl.col("prior").mean().over("text"),
+        "total_prior": pl.col("prior").sum().over("text").log1p(),
+        "prior_margin": clear_prior.max().over(same_entity) - clear_prior,
+        **_plain(*_SIMILAR_PAGES, "previous_pull", "next_pull"),
+        "year": _has(r"^\d{4}$"),
+        "plural": _has(r"s$"),
+        "participle": _has(r"(?:ed|ing)$"),
+    }
+
+
+def as_matrix(frame: pl.DataFrame, features: Features, inputs: Iterable[str]) -> np.ndarray:
+    frame = frame.with_columns(use=pl.struct(USE).rle_id())
+    return frame.select(features[name].cast(pl.Float32).alias(name) for name in inputs).to_numpy()
+
+
+def _sense() -> Features:
+    values = _plain(*_FIT, *_SETTING, "commonness", "prior") | _transformed(
+        "log", "commonness", "link_probability", "words"
     )
-
-
-def _sense() -> list[pl.Expr]:
-    values = [pl.col(name) for name in (*_FIT, *_SETTING, "commonness", "prior")]
-    values += [pl.col(name).log() for name in ("commonness", "link_probability", "words")]
-    values += [pl.col("support").log1p(), pl.col("anchored").log1p(), pl.col("topic") * pl.col("topic_share")]
+    values |= _transformed("log1p", "support", "anchored") | {"topical": pl.col("topic") * pl.col("topic_share")}
     for level in LEVELS:
-        links, total, pages, alone = (pl.col(f"{level}_{name}") for name in ("links", "total", "pages", "alone"))
-        values += [count.log1p() for count in (links, total, pages, alone)]
-        values += [((links + 0.2) / (alone + 1)).clip(0, 1).sqrt(), (links + 0.1) / (total + 0.5)]
-        values += [pl.col(f"{level}_{kind}") for kind in KINDS]
+        counts = [f"{level}_{name}" for name in ("links", "total", "pages", "alone")]
+        links, total, _, alone = map(pl.col, counts)
+        values |= _transformed("log1p", *counts)
+        values[f"{level}_rate"] = ((links + 0.2) / (alone + 1)).clip(0, 1).sqrt()
+        values[f"{level}_share"] = (links + 0.1) / (total + 0.5)
+        values |= _plain(*(f"{level}_{kind}" for kind in KINDS))
     return values
 
 
-def _matrix(frame: pl.DataFrame, values: list[pl.Expr]) -> np.ndarray:
-    columns = (value.cast(pl.Float32).alias(str(place)) for place, value in enumerate(values))
-    return frame.select(columns).to_numpy()
+def _plain(*names: str) -> Features:
+    return {name: pl.col(name) for name in names}
+
+
+def _transformed(function: str, *names: str) -> Features:
+    return {f"{function}_{name}": getattr(pl.col(name), function)() for name in names}
+
+
+def _has(pattern: str) -> pl.Expr:
+    return pl.col("exact").str.contains(pattern)

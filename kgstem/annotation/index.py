@@ -17,6 +17,8 @@ MIN_PRIOR = 0.01
 """The least product of link probability and commonness that a spotted candidate needs."""
 TERMS_PER_ENTITY = 50
 ENTITIES_PER_TERM = 150
+_MAX_GROUP = 300
+"""A category with more members, or an entity on more pages, tells too little of which pages are alike."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class TextIndex:
     """`page`, `term`, `weight`: the heaviest terms of each entity."""
     mentions: pl.DataFrame
     """`page`, `entity`, and whether the page's text `linked` the entity that it names."""
+    categories: pl.DataFrame
+    """`entity` and the number of its `category`."""
 
     @cached_property
     def spotter(self) -> Spotter:
@@ -72,6 +76,27 @@ class TextIndex:
         groups = np.column_stack([self.link_rate < 0.25, self.link_rate >= 0.25]).astype(np.float32)
         return np.hstack([self.linking @ groups, self.naming @ (groups * self.link_rate[:, None])])
 
+    @cached_property
+    def memberships(self) -> sparse.csr_array:
+        """Entities by categories, the smaller weighing more."""
+        weight = pl.len().over("category").pow(-0.25).cast(pl.Float32)
+        rows = self.categories.with_columns(weight=weight)
+        return sparse.csr_array(
+            (rows["weight"], (rows["entity"], rows["category"])), (len(self.entities), len(rows) + 1)
+        )
+
+    @cached_property
+    def some_linkers(self) -> sparse.csr_array:
+        return self._by_page(self.links.filter(pl.len().over("entity") <= _MAX_GROUP)).T.tocsr()
+
+    @cached_property
+    def pages_by_entity(self) -> sparse.csr_array:
+        """For the cosine between the entities that a text names and those of each page."""
+        rows = self.mentions.filter(pl.len().over("entity") <= _MAX_GROUP)
+        rows = rows.with_columns(square=(len(self.entities) / (pl.len().over("entity") + 1)).log() ** 2)
+        weights = rows.select(pl.col("square") / (pl.col("square").sum().over("page") + 50).sqrt()).to_series()
+        return sparse.csr_array((weights.cast(pl.Float32), (rows["entity"], rows["page"])), (len(self.entities),) * 2)
+
     def _by_page(self, pairs: pl.DataFrame) -> sparse.csr_array:
         ones = np.ones(len(pairs), np.float32)
         return sparse.csr_array((ones, (pairs["page"], pairs["entity"])), (len(self.entities),) * 2)
@@ -102,6 +127,9 @@ def build_index(knowledge: KnowledgeBase, corpus: Corpus, topic: pl.DataFrame) -
         terms=terms,
         vectors=heaviest(heaviest(vectors, "page", TERMS_PER_ENTITY), "term", ENTITIES_PER_TERM),
         mentions=_mentions(corpus, usage).filter(entity.is_in(kept), pl.col("page").is_in(kept)),
+        categories=knowledge.categories.filter(pl.len().over("category") <= _MAX_GROUP).with_columns(
+            pl.col("category").rank("dense")
+        ),
     )
 
 
@@ -128,6 +156,7 @@ def without_pages(index: TextIndex, corpus: Corpus, pages: pl.Series) -> TextInd
         terms=index.terms,
         vectors=index.vectors.filter(~is_held),
         mentions=index.mentions.filter(~is_held),
+        categories=index.categories,
     )
 
 

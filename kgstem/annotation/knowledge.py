@@ -87,12 +87,13 @@ def _arrange(records: Records) -> KnowledgeBase:
     instances = labels.filter(~_among(values["type"].filter(pl.col("value").is_in(_CLASSES))["iri"]))
     if _INSTANCE_SHARE * len(labels) <= len(instances):  # Else it is an ontology, whose classes are the vocabulary.
         labels = instances
-    if values["category"].is_empty():
-        # A thesaurus: its concepts are the entities, and each is its own category.
-        values["category"] = labels.filter(_among(categories)).select("iri", value="iri")
-    else:
-        concepts = values["type"].filter(value=PREFIXES["skos"] + "Concept")["iri"]
-        labels = labels.filter(~_among(pl.concat([categories, concepts])))
+    concepts = values["type"].filter(value=PREFIXES["skos"] + "Concept")["iri"]
+    others = labels.filter(~_among(pl.concat([categories, concepts])))
+    if others.filter(_among(values["category"]["iri"])).height > _INSTANCE_SHARE * len(labels):
+        labels = others
+    else:  # A thesaurus: its concepts are the entities, and each is its own category.
+        own_categories = labels.filter(_among(categories)).select("iri", value="iri")
+        values["category"] = pl.concat([values["category"], own_categories])
 
     duplicates = find_duplicates(labels, values["context"], values["type"], records)
     entities = labels.filter(~_among(duplicates["iri"])).unique("iri", keep="first", maintain_order=True)

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from os import PathLike
 from typing import Any
@@ -14,8 +13,9 @@ from kgstem import files
 from kgstem.annotation import scorers
 from kgstem.annotation.feedback import Feedback
 from kgstem.annotation.index import TextIndex
-from kgstem.annotation.labels.lexicon import Lexicon, build_lexicon
+from kgstem.annotation.labels.lexicon import Lexicon
 from kgstem.annotation.labels.linker import LabelLinker
+from kgstem.annotation.migration import migrate
 from kgstem.annotation.scorers import IndexLinker
 from kgstem.errors import KgstemError
 from kgstem.links.model import check_version
@@ -96,41 +96,21 @@ def load_model(source: files.FilePath | TopicModel) -> TopicModel:
             manifest = json.loads(archive.read(_MANIFEST))
             check_version(str(manifest["version"]), VERSION, source)
 
-            def table(name: str) -> pl.DataFrame:
-                return pl.read_parquet(archive.read(f"{name}.parquet"))
-
-            return _assemble(manifest, table)
+            names = (name for name in archive.namelist() if name.endswith(".parquet"))
+            tables = {name.removesuffix(".parquet"): pl.read_parquet(archive.read(name)) for name in names}
+            if int(manifest["version"]) == 1:
+                migrate(manifest, tables)
+            return _assemble(manifest, tables)
     except (zipfile.BadZipFile, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
         raise KgstemError(f"{source} is not a topic model, or is damaged. Build one with `kgstem topic`.") from error
 
 
-def _assemble(manifest: dict[str, Any], table: Callable[[str], pl.DataFrame]) -> TopicModel:
-    entities, is_first = table("entities"), int(manifest["version"]) == 1
-    if is_first:
-        entities = entities.with_columns(table("index/entities")["support"][entities["entity"]])
+def _assemble(manifest: dict[str, Any], tables: dict[str, pl.DataFrame]) -> TopicModel:
     linker: Linker
-    if manifest["scorer"]["method"] != LabelLinker.method:
-        index = TextIndex(**{part.name: table(f"index/{part.name}") for part in fields(TextIndex)})
-        linker = IndexLinker(index, scorers.from_json(manifest["scorer"]))
-    elif is_first:
-        linker = LabelLinker(_migrated_lexicon(entities, table))
+    if manifest["scorer"]["method"] == LabelLinker.method:
+        linker = LabelLinker(Lexicon(**{part.name: tables[f"lexicon/{part.name}"] for part in fields(Lexicon)}))
     else:
-        linker = LabelLinker(Lexicon(**{part.name: table(f"lexicon/{part.name}") for part in fields(Lexicon)}))
-    feedback = Feedback(table("feedback"), manifest["feedback"]) if "feedback" in manifest else None
-    return TopicModel(entities, linker, table("scores"), manifest["thresholds"], feedback)
-
-
-def _migrated_lexicon(entities: pl.DataFrame, table: Callable[[str], pl.DataFrame]) -> Lexicon:
-    """Version 1 kept labels in the index that the other methods use, and each entity's words as a vector."""
-    names = table("index/senses").filter(pl.col("label") | pl.col("alias") | ((pl.col("links") > 0) & ~pl.col("short")))
-    words = table("index/vectors").join(table("index/terms"), on="term", maintain_order="left")
-    contexts = words.group_by(entity="page").agg(context=pl.col("stem").str.join(" "))
-    entities = entities.join(contexts, on="entity", how="left", maintain_order="left").with_columns(
-        pl.col("context").fill_null(""),
-        table("index/entities")["topic"][entities["entity"]],
-        located=False,
-        seen="support",
-    )
-    links = table("index/links").select(entity="page", other="entity")
-    names = names.select("entity", "links", name="exact", alias=~pl.col("label"))
-    return build_lexicon(names, entities, links, links.clear(), pl.Series(dtype=pl.String))
+        index = TextIndex(**{part.name: tables[f"index/{part.name}"] for part in fields(TextIndex)})
+        linker = IndexLinker(index, scorers.from_json(manifest["scorer"]))
+    feedback = Feedback(tables["feedback"], manifest["feedback"]) if "feedback" in manifest else None
+    return TopicModel(tables["entities"], linker, tables["scores"], manifest["thresholds"], feedback)

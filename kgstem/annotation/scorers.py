@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from kgstem.annotation.candidates import USE, find_candidates
-from kgstem.annotation.features import pruning_features, ranking_features
+from kgstem.annotation.features import as_matrix, pruning_features, ranking_features
 from kgstem.annotation.index import TextIndex, with_anchors
 from kgstem.annotation.passages import PASSAGE_CHARACTERS
 from kgstem.annotation.spotting import without_overlaps
 from kgstem.arrays import sigmoid
-from kgstem.matching.learners import Network
+from kgstem.matching.learners import Classifier
 
 _TAGME_TOLERANCE = 0.3
 _TAGME_MIN_COMMONNESS = 0.02
@@ -23,8 +23,10 @@ class Learned:
     """Ranks and prunes as the KB's own links do. The confidence is the chance that its authors would link."""
 
     threshold: ClassVar = 0.35
-    ranker: Network
-    pruner: Network
+    ranker: Classifier
+    pruner: Classifier
+    pulls: dict[str, dict[str, float]]
+    """For the `previous` and the `next` token: how much more often than usual a form beside it is a link."""
     bounds: list[list[float]]
     """The least and greatest of each feature in training. Beyond them, a network's answer is arbitrary."""
     slope: float = 1.0
@@ -35,8 +37,9 @@ class Learned:
         return choose_by(self.ranker, candidates)
 
     def confidence(self, chosen: pl.DataFrame) -> pl.Series:
-        features = pruning_features(chosen).clip(*np.array(self.bounds, np.float32))
-        return pl.Series(sigmoid(self.slope * self.pruner.log_odds(features) + self.shift))
+        features = as_matrix(with_pulls(chosen, self.pulls), pruning_features(), self.pruner.inputs)
+        odds = self.pruner.learner.log_odds(features.clip(*np.array(self.bounds, np.float32)))
+        return pl.Series(sigmoid(self.slope * odds + self.shift))
 
 
 @dataclass(frozen=True)
@@ -100,19 +103,26 @@ class IndexLinker:
 
 
 def to_json(scorer: Scorer) -> dict[str, Any]:
-    parts = {name: part.to_json() if isinstance(part, Network) else part for name, part in vars(scorer).items()}
+    parts = {name: part.to_json() if isinstance(part, Classifier) else part for name, part in vars(scorer).items()}
     return {"method": type(scorer).__name__.lower(), **parts}
 
 
 def from_json(data: dict[str, Any]) -> Scorer:
     if data["method"] == "learned":
-        ranker, pruner = Network.from_json(data["ranker"]), Network.from_json(data["pruner"])
-        return Learned(ranker, pruner, data["bounds"], data["slope"], data["shift"])
+        ranker, pruner = Classifier.from_json(data["ranker"]), Classifier.from_json(data["pruner"])
+        return Learned(ranker, pruner, data["pulls"], data["bounds"], data["slope"], data["shift"])
     return Tagme()
 
 
-def choose_by(ranker: Network, candidates: pl.DataFrame) -> pl.DataFrame:
-    probability = pl.Series(sigmoid(ranker.log_odds(ranking_features(candidates))))
+def with_pulls(chosen: pl.DataFrame, pulls: dict[str, dict[str, float]]) -> pl.DataFrame:
+    return chosen.with_columns(
+        pl.col(side).replace_strict(values, default=0.0, return_dtype=pl.Float64).alias(f"{side}_pull")
+        for side, values in pulls.items()
+    )
+
+
+def choose_by(ranker: Classifier, candidates: pl.DataFrame) -> pl.DataFrame:
+    probability = pl.Series(sigmoid(ranker.learner.log_odds(as_matrix(candidates, ranking_features(), ranker.inputs))))
     return _best(candidates.with_columns(sense_probability=probability))
 
 

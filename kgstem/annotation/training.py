@@ -8,19 +8,20 @@ import polars as pl
 from kgstem import progress
 from kgstem.annotation.candidates import USE, find_candidates
 from kgstem.annotation.corpus import Corpus
-from kgstem.annotation.features import pruning_features, ranking_features
+from kgstem.annotation.features import Features, as_matrix, pruning_features, ranking_features
 from kgstem.annotation.index import TextIndex, without_pages
 from kgstem.annotation.knowledge import KnowledgeBase
 from kgstem.annotation.passages import passage_spans
-from kgstem.annotation.scorers import Learned, choose_by
+from kgstem.annotation.scorers import Learned, choose_by, with_pulls
 from kgstem.arrays import in_threads
-from kgstem.matching.learners import Network, fit_logistic, to_lists
+from kgstem.matching.learners import Classifier, Network, fit_logistic, to_lists
 
 MIN_PAGES = 200
 MAX_PAGES = 6000
 _MIN_LINKS = 3
 _MIN_EXAMPLES = 30
 _MAX_FOLDS = 10
+_PULL_FOLDS = 5
 _HELD_SHARE = 0.07
 _CALIBRATION_PAGES = 300
 
@@ -42,17 +43,32 @@ def learn(knowledge: KnowledgeBase, corpus: Corpus, index: TextIndex) -> Learned
 
     with progress.stage("Learning to rank and prune"):
         linked = candidates.filter(is_other, ~is_reserved).join(anchors, on=USE, how="semi", maintain_order="left")
-        ranker = _fit(ranking_features(linked), _among(linked, anchors, [*USE, "entity"]), hidden=32, members=2)
+        ranker = _fit(linked, ranking_features(), _among(linked, anchors, [*USE, "entity"]), hidden=32, members=2)
         if ranker is None:
             return None
         chosen = choose_by(ranker, candidates).filter(is_other)
-        features, labels = pruning_features(chosen), _among(chosen, anchors, ["text", "entity"])
-        reserved = chosen.select(is_reserved).to_series().to_numpy()
-        pruner = _fit(features[~reserved], labels[~reserved], hidden=48, members=4)
+        chosen = chosen.with_columns(linked=_among(chosen, anchors, ["text", "entity"]))
+        # A page's own links must not count towards the pulls that it is learned with.
+        folds = chosen.with_columns(fold=pl.col("text") % _PULL_FOLDS).partition_by("fold", include_key=False)
+        others = (chosen.join(fold, on="text", how="anti") for fold in folds)
+        examples = pl.concat(with_pulls(fold, _pulls(rest)) for fold, rest in zip(folds, others, strict=True))
+        taught = examples.filter(~is_reserved)
+        pruner = _fit(taught, pruning_features(), taught["linked"].to_numpy(), hidden=48, members=4)
     if pruner is None:
         return None
+    features, labels = as_matrix(examples, pruning_features(), pruner.inputs), examples["linked"].to_numpy()
     bounds = to_lists(np.array([features.min(axis=0), features.max(axis=0)]))
-    return _calibrated(Learned(ranker, pruner, bounds), features[reserved], labels[reserved])
+    reserved = examples.select(is_reserved).to_series().to_numpy()
+    return _calibrated(Learned(ranker, pruner, _pulls(chosen), bounds), features[reserved], labels[reserved])
+
+
+def _pulls(chosen: pl.DataFrame) -> dict[str, dict[str, float]]:
+    surplus = (pl.col("linked") - pl.col("link_rate").cast(pl.Float64)).sum()
+    pull = (3 * surplus / (pl.len() + 15)).round(3)
+    by_token = {side: chosen.group_by(side).agg(pull=pull, uses=pl.len()) for side in ("previous", "next")}
+    return {
+        side: dict(rows.filter(pl.col("uses") > 2).sort(side)[side, "pull"].rows()) for side, rows in by_token.items()
+    }
 
 
 def _pages(knowledge: KnowledgeBase, corpus: Corpus, index: TextIndex) -> pl.DataFrame:
@@ -87,19 +103,19 @@ def _among(rows: pl.DataFrame, anchors: pl.DataFrame, keys: list[str]) -> np.nda
     return rows.select(keys).join(known, on=keys, how="left", maintain_order="left")["found"].is_not_null().to_numpy()
 
 
-def _fit(features: np.ndarray, labels: np.ndarray, hidden: int, members: int) -> Network | None:
+def _fit(rows: pl.DataFrame, features: Features, labels: np.ndarray, hidden: int, members: int) -> Classifier | None:
     if min(labels.sum(), (~labels).sum()) < _MIN_EXAMPLES:
         return None
     # Few examples, as after a narrow filter, need more passes to converge and a firmer penalty against overfitting.
     epochs, penalty = int(np.clip(200_000 // len(labels), 4, 60)), min(2.0, 20_000 / len(labels))
-    return Network.fit(
-        np.ascontiguousarray(features), labels, hidden=(hidden,), members=members, epochs=epochs, penalty=penalty
-    )
+    inputs = np.ascontiguousarray(as_matrix(rows, features, features))
+    network = Network.fit(inputs, labels, hidden=(hidden,), members=members, epochs=epochs, penalty=penalty)
+    return Classifier(list(features), network)
 
 
 def _calibrated(scorer: Learned, features: np.ndarray, labels: np.ndarray) -> Learned:
     if min(labels.sum(), (~labels).sum()) < _MIN_EXAMPLES:
         return scorer
-    odds = scorer.pruner.log_odds(features)
+    odds = scorer.pruner.learner.log_odds(features)
     slope, shift = fit_logistic(np.column_stack([odds, np.ones(len(odds))]), labels, prior=np.array([1.0, 0.0]))
     return replace(scorer, slope=round(float(slope), 4), shift=round(float(shift), 4))

@@ -115,13 +115,14 @@ def test_a_given_mention_gets_its_nearest_label_and_less_confidence(thesaurus):
     assert found["text"].to_list() == mentions[:4]
     assert set(found["entity"]) == {"http://kb.example/gully"}
     exact, _, near, far = found["confidence"]
-    assert exact > 0.9 > near > 0.35 > far
+    assert exact > 0.9 > near > 0.5 > far
 
 
 @pytest.mark.parametrize(
     ("triples", "expected"),
     [
         (':a skos:prefLabel "Reading" ; a skos:Concept .', ["reading", "Reading"]),
+        (':a skos:prefLabel "Reading" ; a skos:Concept ; dct:subject :arts .', ["reading", "Reading"]),
         (':a rdfs:label "Reading" ; a owl:Class .', ["reading", "Reading"]),
         (':a skos:prefLabel "Reading" ; a skos:Concept ; geo:lat 51 ; geo:long -1 .', ["Reading"]),
         (':a skos:prefLabel "Reading" . :b skos:prefLabel "maps" . :c skos:prefLabel "wheat" .', ["Reading"]),

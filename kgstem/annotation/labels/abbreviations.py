@@ -24,6 +24,12 @@ def find_definitions(texts: pl.Series) -> pl.DataFrame:
     return pl.DataFrame(found, _DEFINITIONS, orient="row").unique(["text", "short"], keep="first", maintain_order=True)
 
 
+def spell_out(definitions: pl.DataFrame) -> pl.DataFrame:
+    """Each word of each long form: `text`, `short`, and the word's `place`, `key`, `folded` and `function`."""
+    words = read_words(definitions["long"]).with_row_index("place")
+    return definitions[words["text"]].drop("long").hstack(words["place", "key", "folded", "function"])
+
+
 def _definitions(text: str) -> Iterator[tuple[str, str]]:
     for match in _AFTER.finditer(text):
         if _is_short(match[1]):
@@ -61,18 +67,17 @@ def _long_form(short: str, clause: str) -> str | None:
     return None
 
 
-def expand(words: pl.DataFrame, texts: list[str], definitions: pl.DataFrame) -> pl.DataFrame:
+def expand(words: pl.DataFrame, texts: list[str], long_words: pl.DataFrame) -> pl.DataFrame:
     """Each defined abbreviation gives way to the words of its long form, which are `rewritten` and take its offsets."""
-    shorts = read_words(definitions["short"]).group_by(definition="text").agg(pl.col("key").first())
-    shorts = shorts.join(definitions.with_row_index("definition"), on="definition")
-    plurals = shorts.with_columns(pl.col("short") + "s", key=pl.col("key") + "s")
-    shorts = pl.concat([shorts, plurals, plurals.with_columns(pl.col("key").str.strip_suffix("s"))])
+    shorts = long_words.select("text", "short", written="short").unique()
+    shorts = pl.concat([shorts, shorts.with_columns(pl.col("written") + "s")])
+    opening = pl.col("written").str.extract(r"^([^_\-/]+)").str.normalize("NFKD").str.to_lowercase()
     words = words.with_row_index("row")
-    uses = words.join(shorts, on=["text", "key"]).with_columns(end=pl.col("start") + pl.col("short").str.len_chars())
-    uses = uses.filter(excerpts(uses, texts) == pl.col("short")).join(words, on=["text", "end"], how="semi")
-    uses = uses.sort("row", "end", "definition").unique(["text", "start"], keep="last", maintain_order=True)
-    longs = read_words(definitions["long"]).with_row_index("place").select("place", "key", "function", "folded", "text")
-    spelled = uses.drop("key", "function", "folded").join(longs, left_on="definition", right_on="text")
+    uses = words.join(shorts.with_columns(folded=opening.str.replace_all(r"\p{M}", "")), on=["text", "folded"])
+    uses = uses.with_columns(end=pl.col("start") + pl.col("written").str.len_chars())
+    uses = uses.filter(excerpts(uses, texts) == pl.col("written")).join(words, on=["text", "end"], how="semi")
+    uses = uses.sort("row", "end", "short").unique(["text", "start"], keep="last", maintain_order=True)
+    spelled = uses.drop("key", "function", "folded").join(long_words, on=["text", "short"])
     covered = uses.select("text", begins="start", until="end").sort("text", "begins")
     plain = words.join_asof(covered, left_on="start", right_on="begins", by="text", check_sortedness=False)
     plain = plain.filter((pl.col("start") >= pl.col("until")).fill_null(True))

@@ -69,9 +69,8 @@ class Lexicon:
 def build_lexicon(
     names: pl.DataFrame, entities: pl.DataFrame, links: pl.DataFrame, broader: pl.DataFrame, documents: pl.Series
 ) -> Lexicon:
-    """`names` has `entity`, `name`, `alias` and `links`; `entities` has `entity`, `types`, `description`, `context`,
-    `located`, `topic` and `seen`; `links` and `broader` pair an `entity` with an `other`. `documents` show how words are
-    written."""
+    """`names` has `entity`, `name`, `alias` and `links`. `entities` has `entity`, `types`, `description`, `context`,
+    `located`, `topic` and `seen`. `links` and `broader` pair an `entity` with an `other`."""
     names = spell_names(names.group_by("entity", "name").agg(pl.col("alias").all(), pl.col("links").sum()))
     labelled = names.select("entity", key="keys").explode("key").drop_nulls().unique()
     described, cases = _read_texts(entities, documents)

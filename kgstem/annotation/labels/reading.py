@@ -3,7 +3,7 @@
 import polars as pl
 
 from kgstem.annotation.labels import scoring
-from kgstem.annotation.labels.abbreviations import expand, find_definitions
+from kgstem.annotation.labels.abbreviations import expand, find_definitions, spell_out
 from kgstem.annotation.labels.antecedents import short_mentions
 from kgstem.annotation.labels.lexicon import Lexicon
 from kgstem.annotation.labels.matches import SPAN, match_forms
@@ -20,7 +20,8 @@ class LabelledTexts:
         self.lexicon, self.texts = lexicon, texts.to_list()
         self.words = read_words(texts).with_columns(rewritten=False)
         self.definitions = find_definitions(texts)
-        self.expanded = expand(self.words, self.texts, self.definitions) if len(self.definitions) else self.words
+        self.long_words = spell_out(self.definitions) if len(self.definitions) else None
+        self.expanded = self.words if self.long_words is None else expand(self.words, self.texts, self.long_words)
         self.candidates = self._candidates()
         self.named = self._named()
         self.links = self._links()
@@ -54,10 +55,9 @@ class LabelledTexts:
 
     def _agreeing(self, found: pl.DataFrame) -> pl.DataFrame:
         """The text's own definition of an abbreviation overrules the KB's, unless they share most words."""
-        if self.definitions.is_empty():
+        if self.long_words is None:
             return found.with_columns(defined=False)
-        longs = read_words(self.definitions["long"]).filter(~pl.col("function"))
-        longs = self.definitions[longs["text"]].select("text", exact="short").with_columns(longs["key"])
+        longs = self.long_words.filter(~pl.col("function")).select("text", "key", exact="short")
         keys = ["text", "exact", "entity"]
         agreed = (
             found.select(keys)

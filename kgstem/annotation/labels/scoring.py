@@ -1,4 +1,4 @@
-"""Candidates' evidence as chances. The weights are log-odds that were set by hand, and fitted to no annotations."""
+"""Candidates' evidence as chances. The weights are log-odds that are set by hand."""
 
 import polars as pl
 
@@ -96,14 +96,10 @@ def chance_of_mention() -> pl.Expr:
         - 0.7 * (1 - pl.col("topic"))
         - 5.0 * is_junk
     )
-    return _sigmoid(odds)
+    return 1 / (1 + (-odds).exp())
 
 
 def chance_of_label() -> pl.Expr:
     """That a span which is known to be a mention means one of the entities whose labels are this like it."""
-    doubt = 2.0 * pl.col("abbreviation") * (1 - _elsewhere) * ~pl.col("defined")
-    return _sigmoid(12 * (pl.col("likeness") - 0.75) - doubt)
-
-
-def _sigmoid(log_odds: pl.Expr) -> pl.Expr:
-    return 1 / (1 + (-log_odds).exp())
+    is_unsupported = pl.col("abbreviation") * (1 - _elsewhere) * ~pl.col("defined")
+    return 0.97 * pl.col("likeness") ** 2 * (1 - 0.25 * is_unsupported)

@@ -25,7 +25,7 @@ _HEADINGS = {
     "match": r"(?:is)?(?:match|same|duplicate)|label|verdict|decision|gold|sign|truth|judge?ment|clericalmatchscore",
     "score": r"score|confidence|measure|(?:match)?probability|similarity|weight",
     "reason": "reason",
-    "predicate": "predicate",
+    "predicate": "predicate|relation(?:ship)?|property|linktype",
 }
 _ATTRIBUTE = r"(?i)web ?(site|page)|home ?page|image|photo|picture|logo|thumbnail|e-?mail|licen[cs]e"
 _SAMPLE_ROWS = 500
@@ -58,6 +58,8 @@ def find_layout(cells: pl.DataFrame, path: FilePath) -> Layout:
     if not {"source", "target"} <= roles.keys():
         roles = {role: place for role, place in roles.items() if role not in ("source", "target")}
     free = {place: found for place, found in values.items() if found and place not in roles.values()}
+    if "predicate" in roles and not values[roles["predicate"]]:
+        del roles["predicate"]
     if "predicate" in roles and all(plain(cell) in VERDICTS for cell in values[roles["predicate"]]):
         roles.setdefault("match", roles.pop("predicate"))
     if "match" not in roles and (place := _verdict_column(free, 0 if "source" in roles else 2)) is not None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from kgstem.vocabulary import PREFIXES, SAME_AS
+from kgstem.vocabulary import DIFFERENT_FROM, PREFIXES, SAME_AS
 
 _OWL, _RDFS, _SKOS = (PREFIXES[name] for name in ("owl", "rdfs", "skos"))
 _EQUIVALENT = (SAME_AS, _SKOS + "exactMatch", _OWL + "equivalentClass", _OWL + "equivalentProperty")
@@ -28,6 +28,9 @@ def strongest(used: Iterable[str]) -> list[str]:
 
 
 def expanded(name: str) -> str:
-    """A relation as people type it: `skos:broadMatch`, or an IRI with or without brackets."""
+    """A relation as people type it: `broadMatch`, `skos:broadMatch`, or an IRI with or without brackets."""
+    for iri in (*LINK_PREDICATES, *UNEQUAL_PREDICATES, DIFFERENT_FROM):
+        if iri.lower().endswith(f"#{name.lower()}"):
+            return iri
     prefix, _, local = name.strip("<>").partition(":")
     return PREFIXES[prefix] + local if prefix in PREFIXES else name.strip("<>")

@@ -29,6 +29,7 @@ FORMS = {
     ),
     "l.sssom.tsv": lines("subject_id\tpredicate_id\tobject_id\n", "{}\t{}\t{}\n"),
     "l.csv": lambda rows: lines("source,predicate,target\n", "{},{},{}\n")(rows).replace(BROAD, "skos:broadMatch"),
+    "typed.csv": lambda rows: lines("From;Relation;To\n", "{};{};{}\n")(rows).replace(BROAD, "broadmatch"),
     "l.nt": lines("", "<{}> <{}> <{}> .\n"),
     "l.ttl": lines("", "<{}>  <{}> <{}> . "),
 }
@@ -96,3 +97,7 @@ def test_what_is_not_a_file_of_links_is_not_published(saved, name, text, message
 @pytest.mark.parametrize("head", ["", "osm,wikidata,score\n"])
 def test_two_columns_of_iris_with_scores_are_published(saved, head):
     assert read_publishable(saved("l.csv", head + "urn:a,urn:b,0.9\n")).frame["target"].to_list() == ["urn:b"]
+
+
+def test_an_empty_column_of_predicates_says_nothing(saved):
+    assert read_gold(saved("l.csv", "source,predicate,target\nurn:a,,urn:b\n")).rows() == [("urn:a", "urn:b", True)]

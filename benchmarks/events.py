@@ -1,5 +1,7 @@
-"""Events with no labels: Seattle's labelled pairs, series in real calendars, made cities, and one busy venue."""
+"""Events with no labels: real labelled pairs, series in real calendars, made cities, and one busy venue."""
 
+import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -9,16 +11,17 @@ from random import Random
 import polars as pl
 
 import kgstem
-from benchmarks.common import DATA, print_table
+from benchmarks.common import print_table
+from benchmarks.tfidf import tfidf_links
 from kgstem.evaluation import Counts, score_links
 from kgstem.links import read_gold
 from kgstem.mapping import load_mapping
 from kgstem.parsing.times import DAY, parse_times
 from kgstem.sources import read
-from training.events import duplicates, make_listings
+from training.events import duplicates, make_listings, real
+from training.events.real import EVENTS
 from training.events.words import ENGLISH, phrases
 
-EVENTS = DATA / "events"
 SEATTLE = EVENTS / "seattle"
 UNSEEN_SEEDS = range(1_000_000, 1_000_020)
 HEADER = ("Data", "Precision", "Recall", "F1")
@@ -44,6 +47,25 @@ def seattle(links: pl.DataFrame) -> Iterator[tuple]:
     references = with_seconds_apart(read_gold(SEATTLE / "url-links.csv"), SEATTLE / "events.ttl")
     near = references.filter(pl.col("apart") <= DAY).select(labels.columns)
     yield f"`url-links.csv`, {len(near)} pairs that start within a day", "", score_links(links, near).recall, ""
+
+
+def held_out() -> Iterator[tuple]:
+    """The hard pairs of the feeds that the model never saw, beside the general matcher and tf-idf."""
+    labels, general = real.labels("test"), {"extends": "event", "domain": "general"}
+    with tempfile.TemporaryDirectory() as folder:
+        for feed in real.feeds("test"):
+            shutil.copy(feed, folder)
+        sources = [folder, *map(real.calendar, real.REGIONS["test"])]
+        runs = [kgstem.dedupe(source, "event") for source in sources]
+        found = {
+            "Event model": [run.to_frame() for run in runs],
+            "General matcher": [kgstem.dedupe(source, general).to_frame() for source in sources],
+            "tf-idf": [tfidf_links(run.run.job.entities) for run in runs],
+        }
+    for name, parts in found.items():
+        links = pl.concat(part.select("source", "target") for part in parts)
+        score = score_links(links, labels)
+        yield name, score.precision, score.recall, score.f1, len(links)
 
 
 def series(found: dict[Path, pl.DataFrame]) -> Iterator[tuple]:
@@ -87,6 +109,7 @@ def skew() -> Iterator[tuple]:
 
 def main() -> None:
     found = {path: links_of(path) for path in (SEATTLE / "events.ttl", EVENTS / "calendars" / "events.csv")}
+    print_table("Hard pairs of unseen feeds, model-labelled", ("Matcher", *HEADER[1:], "All links"), held_out())
     print_table("Seattle events, no labels", HEADER, seattle(found[SEATTLE / "events.ttl"]))
     print_table("Links across time", ("Data", "Links", "Over two hours apart", "A day or more apart"), series(found))
     print_table("Made listings, from seeds not trained on", HEADER, made_cities())

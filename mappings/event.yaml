@@ -62,7 +62,7 @@ fields:
     columns: [link, website, event url, ticket url, tickets]
   performer:
     kind: text
-    path: (schema:performer|lode:involvedAgent|wdt:P175)/(schema:name|rdfs:label|foaf:name)?
+    path: (schema:performer|schema:workPerformed|lode:involvedAgent|wdt:P175)/(schema:name|rdfs:label|foaf:name)?
     columns: [performers, artist, artists]
   description:
     kind: text

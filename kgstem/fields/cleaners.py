@@ -7,6 +7,8 @@ import polars as pl
 from kgstem.fields.language.normalise import normalise, to_ascii
 from kgstem.parsing.authorities import authority_ids
 
+_TRACKING = r"[?&](amp;)?(utm_\w*|(fb|g|d|msc?)c?lk?id|mc_[ce]id|igshid|_g[al]|aff\w*|ref|referrer|source)=[^&]*"
+
 
 def _postcode(values: pl.Series) -> pl.Series:
     # Spreadsheets add ".0" and drop leading zeros; a ZIP code may carry four more digits.
@@ -23,7 +25,8 @@ def _phone(values: pl.Series) -> pl.Series:
 
 def _url(values: pl.Series) -> pl.Series:
     bare = values.str.strip_chars().str.to_lowercase().str.replace(r"^(https?://)?(www\d?\.)?", "")
-    return bare.str.replace(r"(#.*|[?&](utm_|fbclid|gclid).*)$", "").str.replace(r"/(index\.\w+)?$", "")
+    kept = bare.str.replace(r"#.*", "").str.replace_all(_TRACKING, "").str.replace(r"^([^?&]*)&", "$1?")
+    return kept.str.replace(r"(/(index\.\w+)?)?\??$", "")
 
 
 CLEANERS: dict[str, Callable[[pl.Series], pl.Series]] = {

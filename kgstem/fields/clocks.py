@@ -62,6 +62,11 @@ class Clocks:
         """In UTC, with no zone taken for UTC."""
         return self.shown - np.nan_to_num(self.offset)
 
+    @property
+    def likely_start(self) -> np.ndarray:
+        """In UTC, with no zone taken for the usual one."""
+        return self.shown - np.nan_to_num(np.where(np.isnan(self.offset), self.local, self.offset))
+
     def instants(self, other: "Clocks") -> np.ndarray:
         """A time with no zone is taken to be local to the time that it is compared with."""
         borrowed = np.where(np.isnan(other.offset), 0, np.nan_to_num(other.local))
@@ -71,8 +76,7 @@ class Clocks:
 def stretches(lines: pl.DataFrame, size: int) -> np.ndarray:
     """For each entity, from when until when its time may be, or NaN. Of several values, the most precise count."""
     clocks = Clocks.read(lines, Tallies(len(lines), {"zone": TermCounts.tally(zone_terms(lines))}))
-    start = clocks.shown - np.nan_to_num(np.where(np.isnan(clocks.offset), clocks.local, clocks.offset))
-    times = pl.DataFrame({"row": lines["row"], "start": start, "length": np.maximum(clocks.length, 1)})
+    times = pl.DataFrame({"row": lines["row"], "start": clocks.likely_start, "length": np.maximum(clocks.length, 1)})
     precise = times.filter(pl.col("length") == pl.col("length").min().over("row"))
     hulls = precise.group_by("row").agg(pl.col("start").min(), until=(pl.col("start") + pl.col("length")).max())
     found = np.full((size, 2), np.nan)

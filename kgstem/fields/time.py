@@ -31,22 +31,13 @@ class Time(Spans):
         return None if self.field.name == "end" else (lines["start"] // DAY).cast(pl.Int64).hash(1)
 
     def dimension(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame]) -> Dimension | None:
-        """A point for the start. What lasts for days also gets one two days on, and one at its end.
-
-        So listings of a long event meet if they nearly agree on either date, at a cost that does not grow with its
-        length. A time far vaguer than most, such as a year among days, has no point and may meet any other.
-        """
+        """A time far vaguer than most, such as a year among days, has no point and may meet any other."""
         if self.field.name == "end" and "start" in siblings:
             return None
         length = pl.col("end") - pl.col("start")
         width = max(lines.select(length.quantile(0.5, "lower")).item(), DAY)
-        points = lines.filter(length <= 2 * width).select("row", at="start")
-        if self.field.name == "start" and "end" in siblings.get("end", pl.DataFrame()):
-            ends = siblings["end"].group_by("row").agg(until=pl.col("start").max())
-            long = points.group_by("row").min().join(ends, "row").filter(pl.col("until") - pl.col("at") >= DAY)
-            later = long.select("row", pl.col("at") + 2 * DAY), long.select("row", at="until")
-            points = pl.concat([points, *later]).sort("row", "at")
-        return Dimension(points["row"].to_numpy(), points["at"].to_numpy()[:, None], widths=(width,), alone=(HOUR,))
+        placed = lines.filter(length <= 2 * width)
+        return Dimension(placed["row"].to_numpy(), placed["start"].to_numpy()[:, None], widths=(width,), alone=(HOUR,))
 
     def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         clocks = Clocks.read(lines, tallies)

@@ -18,7 +18,7 @@ def from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
 
 def _matcher(name: str, data: dict[str, Any], kinds: dict[str, str]) -> dict[str, Any]:
     if name == "stack":  # a copy of the built-in model, for which today's stands in
-        return {"matcher": f"{data['model']}-stack", "data": {}}
+        return {"matcher": {"place": "place-stack", "event": "event"}[data["model"]], "data": {}}
     if name == "stem":
         return {"matcher": {"nb": "stem-nb", "linear": "stem-lin"}[data["base"]], "data": data}
     return {"matcher": name, "data": _tuned(data, kinds) if name == "tuned" else data}

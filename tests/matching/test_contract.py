@@ -39,7 +39,7 @@ def shops(tmp_path_factory):
 
 @pytest.fixture(
     scope="module",
-    params=["place-stack", "event-stack", "self-taught", "nb", "linear", "stem-nb", "by-title", "tuned by-title"],
+    params=["place-stack", "event", "self-taught", "nb", "linear", "stem-nb", "by-title", "tuned by-title"],
 )
 def run(request, shops):
     name = request.param

@@ -18,6 +18,7 @@ class Venue:
     other_address: str
     """Another entrance, a meeting point, or the organiser's office."""
     district: str
+    town: str
     lat: float
     lon: float
 
@@ -33,6 +34,7 @@ class Event:
     room: str = ""
     other_title: str = ""
     """A title that has nothing in common with the others."""
+    performer: str = ""
 
 
 class City:
@@ -45,14 +47,17 @@ class City:
         self.first_day = datetime(2024, 1, 1) + timedelta(days=random.randrange(700))
         self.centre = random.uniform(-50, 60), random.uniform(-170, 170)
         self.districts = [proper_name(self.language, random) for _ in range(6)]
+        self.local_words = {sort: proper_name(self.language, random) for sort in ("stage", "hall", "park")}
+        """Generic words that no list of ours has, as in most languages."""
         count = max(2, round(size ** random.uniform(0.25, 0.7)))
         self.venues = {sort: [self._venue(sort) for _ in range(count)] for sort in ("stage", "hall", "park")}
         self.series = 0
         self.vocabulary = Vocabulary(self.language, random)
+        self.seasons = [" ".join(self.vocabulary.words()) for _ in range(3)]
 
     def events(self, size: int) -> list[Event]:
         """Some cities have a bit of everything; others are one library service or one chain of cinemas."""
-        programmes = {self._show: 6, self._run: 2, self._screenings: 0.3, self._classes: 2, self._meetings: 1}
+        programmes = {self._show: 6, self._run: 2, self._screenings: 0.6, self._classes: 2, self._meetings: 1}
         programmes |= {self._outdoors: 3, self._matches: 1, self._festival: 0.5, self._exhibition: 0.7}
         programmes |= {self._gatherings: 6}
         weights = [weight * self.random.random() ** 4 for weight in programmes.values()]
@@ -67,12 +72,19 @@ class City:
         return list(found.values())[:size]
 
     def at_another_branch(self, event: Event) -> Event:
-        """The same thing at the same hour somewhere else, unless its title says where it is."""
-        if any(name in event.titles[0] + event.other_title for name in event.venue.names):
+        """The same thing at the same hour somewhere else, unless a performer or its title ties it to one place."""
+        is_tied = (event.performer and self.random.random() < 0.5) or len(event.titles[0].split()) > 4
+        if is_tied or any(name in event.titles[0] + event.other_title for name in event.venue.names):
             return event
         sort = next(sort for sort, venues in self.venues.items() if event.venue in venues)
         others = [self._venue(sort) for _ in range(self.random.choice((1, 6)))]
         return replace(event, venue=max(others, key=lambda venue: _shared_words(venue, event.venue)))
+
+    def in_another_town(self, event: Event) -> Event:
+        """The same thing at a venue of the same name: every town has a town hall."""
+        far = self._venue("hall")
+        moved = replace(far, names=event.venue.names, town=proper_name(self.language, self.random), lat=far.lat + 0.3)
+        return replace(event, venue=moved)
 
     def in_another_room(self, event: Event) -> Event:
         """Something else at the same hour, unless the event is out of doors."""
@@ -86,12 +98,15 @@ class City:
         name = " ".join(proper_name(self.language, random) for _ in range(random.choice((1, 1, 2))))
         district = random.choice(self.districts)
         names = phrases(self.language, sort, random, x=district if random.random() < 0.1 else name)
+        if random.random() < 0.3:
+            names = [random.choice(("{} {}", "{1} {0}")).format(name, self.local_words[sort]), name]
         addresses = phrases(self.language, "streets", random, x=proper_name(self.language, random))
         other_name = phrases(self.language, sort, random)[0]
         other_address = phrases(self.language, "streets", random, x=proper_name(self.language, random))[0]
         spread = 0.02 if random.random() < 0.85 else 0.4
+        town = self.name if spread < 0.1 else proper_name(self.language, random)
         point = (random.gauss(axis, spread) for axis in self.centre)
-        return Venue(names, other_name, addresses, other_address, district, *point)
+        return Venue(names, other_name, addresses, other_address, district, town, *point)
 
     def _at(self, sort: str) -> Venue:
         venues = self.venues[sort]
@@ -105,7 +120,19 @@ class City:
         start = self.first_day + timedelta(days=day, hours=random.choice(hours))
         titles, slogan = phrases(self.language, entry, random), phrases(self.language, "slogans", random)[0]
         room = self.language.pick("rooms", random) if sort != "park" and random.random() < 0.3 else ""
-        return Event(titles, self._at(sort), start, random.choice(lengths), self.series, room, slogan)
+        event = Event(titles, self._at(sort), start, random.choice(lengths), self.series, room, slogan)
+        return self._billed(event) if entry == "shows" and random.random() < 0.6 else event
+
+    def _billed(self, show: Event) -> Event:
+        """A performer and a work. A title may name either, both, or the series or the supporting act as well."""
+        random, language = self.random, self.language
+        performer, guest = (" ".join(proper_name(language, random) for _ in range(words)) for words in (2, 2))
+        work = phrases(language, "works", random, a=self.vocabulary.words()[0])[0]
+        one, other = random.sample((performer, work), 2)
+        titles = [one, *(language.pick("billings", random).format(x=performer, w=work) for _ in range(2))]
+        titles += [random.choice((f"{random.choice(self.seasons)}: {one}", f"{one}, {guest}", f"{one} + {guest}"))]
+        random.shuffle(titles)
+        return replace(show, titles=titles, other_title=other, performer=performer)
 
     def _repeated(self, event: Event, steps: tuple[int, ...], most: int) -> Iterator[Event]:
         step = self.random.choice(steps)
@@ -119,14 +146,15 @@ class City:
         if chance < 0.08:  # the late show
             yield _later(show, minutes=show.minutes + self.random.choice((0, 30, 60)))
         elif chance < 0.16:  # on tour
-            yield replace(_later(show, days=self.random.randint(1, 3)), venue=self._at("stage"))
+            for days in self.random.sample(range(1, 9), self.random.randint(1, 4)):
+                yield replace(_later(show, days=days), venue=self._at("stage"))
         elif chance < 0.22:  # on the other stage
             other = self._new("shows", "stage", (0,), (show.minutes, 90, 120))
             yield replace(other, venue=show.venue, start=show.start, room=self._other_room(show))
         elif chance < 0.28:  # a talk or a party beside it
-            extra = phrases(self.language, "classes", self.random)[0]
-            beside = _later(show, minutes=self.random.choice((-90, -60, show.minutes)))
-            yield replace(beside, titles=[f"{extra}: {show.titles[0]}"], minutes=45, other_title="")
+            extra, form = self.language.pick("side_events", self.random), self.random.choice(("{}: {}", "{1} - {0}"))
+            beside = _later(show, minutes=self.random.choice((-120, -90, -60, show.minutes)))
+            yield replace(beside, titles=[form.format(extra, show.titles[0])], minutes=45, other_title="")
 
     def _run(self) -> Iterator[Event]:
         play = self._new("shows", "stage", (19, 19.5, 20), (90, 120, 150))
@@ -138,8 +166,9 @@ class City:
 
     def _screenings(self) -> Iterator[Event]:
         """Films, tours and timed entries, several times a day."""
-        first = self._new(self.random.choice(("shows", "classes")), "stage", (10, 11, 13.25, 14), (30, 45, 60, 100))
-        step = max(first.minutes, self.random.choice((30, 60, 60, 120, 150, 180)))
+        lengths = (10, 15, 20, 25, 30, 45, 50, 60, 100)
+        first = self._new(self.random.choice(("shows", "classes")), "stage", (10, 11, 13.25, 14), lengths)
+        step = -(-first.minutes // 15) * 15 + self.random.choice((0, 0, 0, 15, 30, 60, 120))
         venues = [first.venue, self._at("stage")][: self.random.choice((1, 1, 1, 2))]
         for day in self._repeated(first, (1, 1, 7), 3):
             for turn in range(self.random.randint(2, 4)):
@@ -224,9 +253,10 @@ class City:
         whole = self._new("festivals", "stage", (10, 12, 17, 18), ((days - 1) * 1440 + 360,))
         yield replace(whole, room="", other_title="")
         form = random.choice(("{f}: {t}", "{t} - {f}", "{f} | {t}"))
-        for _ in range(random.randint(2, 9)):
+        for turn in range(random.randint(2, 9)):
             act = self._new("shows", "stage", (0,), (45, 60, 90))
             start = whole.start + timedelta(days=random.randrange(days), hours=random.randint(0, 5))
+            start = whole.start if turn == 0 else start
             titles = [form.format(f=whole.titles[0], t=act.titles[0]), *act.titles]
             venue = whole.venue if random.random() < 0.7 else act.venue
             yield replace(act, titles=titles, venue=venue, start=start, room=self._other_room(whole), other_title="")

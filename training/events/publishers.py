@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 from random import Random
+from zlib import crc32
 
 from anyascii import anyascii
 
@@ -11,7 +12,9 @@ from training.events.words import CHINESE, LANGUAGES, phrases, proper_name
 
 Listing = dict[str, str | None]
 _CLOCKS = {"zoned": 10, "utc": 3, "no zone": 3, "date": 1, "midnight": 0.7, "local as utc": 0.5, "bare utc": 0.3}
+_CLOCKS |= {"converted twice": 0.15}
 _VENUE_STYLES = {"name": 12, "with room": 4, "with address": 7, "address": 2, "district": 1, "city": 1}
+_VENUE_STYLES |= {"room": 0.7, "own name": 0.7}
 
 
 class Publisher:
@@ -30,8 +33,13 @@ class Publisher:
         self.unsure_of_end = random.choice((0.03, 0.15, 0.3, 0.5))
         self.shouts = random.random() < 0.1
         self.frame = random.choice(
-            ["{t}"] * 14 + [self.name + ": {t}", "{t} | " + self.name, "{t} {year}", "{t} - {day}"]
+            ["{t}"] * 14 + [self.name + ": {t}", "{t} | " + self.name, "{t} {year}", "{t} - {day}", "{t} | {blurb}"]
         )
+        self.blurb = " ".join(city.vocabulary.words())
+        self.links_to = random.choice(
+            ("the organiser", "the organiser", "the organiser", "itself", "itself", "a front page")
+        )
+        self.copies_text = random.choice((0, 0.5, 0.9, 1))
         self.at_venue = city.language.pick("at_venue", random)
 
     def affinity(self, other: "Publisher") -> float:
@@ -46,14 +54,20 @@ class Publisher:
         street = event.venue.other_address if habit.random() < 0.12 else habit.choice(event.venue.addresses)
         address = street + habit.choice(("", f", {self.city.name}"))
         given = {field: habit.random() < share for field, share in self.has.items()}
+        title = self._title(event, habit, author)
+        performer = event.performer or habit.choice((None, None, None, None, title, self.name))
         return {
-            "label": self._title(event, habit, author) if self.random.random() > 0.003 else None,
+            "label": title if self.random.random() > 0.003 else None,
             "start": start if given["start"] or self.random.random() < 0.9 else None,
             "end": end if given["end"] else None,
             "venue": self._venue(event, street, habit) if given["venue"] else None,
             "address": address if given["address"] else None,
             "lat": lat if given["geo"] else None,
             "lon": lon if given["geo"] else None,
+            "town": habit.choice([event.venue.town] * 30 + [event.venue.district]) if given["town"] else None,
+            "url": self._url(event, author) if given["url"] else None,
+            "performer": performer if given["performer"] else None,
+            "description": self._description(event, habit) if given["description"] else None,
             "publisher": self.name,
         }
 
@@ -65,12 +79,12 @@ class Publisher:
     def _title(self, event: Event, habit: Random, author: int) -> str:
         random, language = self.random, self.city.language
         title = habit.choice(event.titles) if habit.random() < self.rewords or author else event.titles[0]
-        if event.other_title and habit.random() < self.retitles:
+        if event.other_title and habit.random() < self.retitles + self.rewords * bool(event.performer) / 4:
             title = event.other_title
         if habit.random() < self.names_venue and event.venue.names[-1] not in title:
             title = self.at_venue.format(t=title, v=habit.choice(event.venue.names))
         day = f"{event.start:%b} {event.start.day}"
-        title = self.frame.format(t=title, year=event.start.year, day=day)
+        title = self.frame.format(t=title, year=event.start.year, day=day, blurb=self.blurb)
         if random.random() < self.sloppy:
             title = random.choice(("{} - {}", "{} ({})", "{1}: {0}")).format(title, language.pick("notices", random))
         if random.random() < self.sloppy:
@@ -81,6 +95,28 @@ class Publisher:
             title += " / " + phrases(random.choice(list(LANGUAGES)), "slogans", random)[0]
         return title.upper() if self.shouts else title
 
+    def _url(self, event: Event, author: int) -> str:
+        """One page may serve all the dates of a series, and its siblings too."""
+        site, own_site = (f"https://{crc32(name.encode())}.example" for name in (event.venue.names[0], self.name))
+        shares_page = event.series % 4 == 0 and not event.performer
+        page = crc32(f"{event.series} {'' if shares_page else event.titles[0]}".encode())
+        return {
+            "the organiser": f"{site}/events/{page}",
+            "itself": f"{own_site}/events/{page}{author}" + f"/{event.start:%m%d%H%M}" * (len(self.name) % 2),
+            "a front page": site + "/events" * (len(event.venue.names[0]) % 3 == 0),
+        }[self.links_to]
+
+    def _description(self, event: Event, habit: Random) -> str:
+        """The organiser's text, or the publisher's own. Some venues say the same of all that they put on."""
+        subject = event.series if event.series % 3 == 0 and not event.performer else event.titles[0]
+        subject = event.venue.names[0] if len(event.venue.other_name) % 12 == 0 else subject
+        writer = Random(f"{subject} {'' if habit.random() < self.copies_text else self.name}")
+        words = self.city.vocabulary.prose(writer, writer.randint(5, 50))
+        if subject == event.titles[0]:
+            for name in (event.titles[0], event.performer, event.other_title * bool(event.performer)):
+                words.insert(writer.randrange(len(words)), name * (writer.random() < 0.7))
+        return " ".join(words[: habit.choice((20, 99, 99))])
+
     def _venue(self, event: Event, street: str, habit: Random) -> str:
         venue = event.venue
         name = habit.choice(venue.names) if habit.random() < 0.35 else venue.names[0]
@@ -89,6 +125,10 @@ class Publisher:
         if habit.random() < self.sloppy:
             vague = self.city.language.pick("vague_venues", habit)
             return habit.choice((vague, self.city.name, self.name, street, event.room or venue.district))
+        if self.venue_style == "own name":
+            return self.name
+        if self.venue_style == "room" and event.room:
+            return event.room
         if self.venue_style == "district":
             return venue.district
         if self.venue_style == "address":
@@ -109,7 +149,9 @@ class Publisher:
 
     def _times(self, event: Event, habit: Random) -> tuple[str, str]:
         start, end = event.start, event.start + timedelta(minutes=event.minutes)
-        if habit.random() < self.sloppy:  # doors, a meeting time, a change of plan, or summer time forgotten
+        if habit.random() < self.sloppy * (
+            2 if start.hour >= 19 else 0.7
+        ):  # doors, a meeting time, a change of plan, or summer time forgotten
             shift = timedelta(minutes=habit.choice((-60, -60, -30, -30, -30, -15, 15, 30, 30, 60)))
             start, end = start + shift, end + shift * habit.randint(0, 1)
         if habit.random() < self.unsure_of_end:
@@ -134,11 +176,13 @@ class Publisher:
             "no zone": time,
             "date": time.date(),
             "local as utc": time.replace(tzinfo=UTC),
+            "converted twice": (time + self.city.offset).replace(tzinfo=zone),
             "bare utc": time - self.city.offset,
         }[clock].isoformat()
 
 
-def make_publishers(city: City, random: Random) -> list[Publisher]:
+def make_publishers(city: City, random: Random, is_rich: bool = False) -> list[Publisher]:
+    """Rich listings may give towns, pages, performers and descriptions."""
     has = {
         "start": 0.95,
         "end": random.choice((0, 0.6, 1, 1)),
@@ -146,5 +190,6 @@ def make_publishers(city: City, random: Random) -> list[Publisher]:
         "address": random.choice((0, 0, 0.5, 0.9)),
         "geo": random.choice((0, 0, 0, 0.6, 1)),
     }
+    has |= {field: random.choice((0, 0.6, 1, 1)) * is_rich for field in ("town", "url", "performer", "description")}
     clock = random.choice((None, None, None, None, "zoned", "zoned", "utc", "no zone"))
     return [Publisher(city, random, has, clock) for _ in range(random.choice((2, 2, 3, 4, 6, 10, 25)))]

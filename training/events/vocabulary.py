@@ -23,6 +23,9 @@ class Vocabulary:
     def words(self) -> list[str]:
         return self._draw(self.random.choice((2, 2, 3, 3, 3, 4, 4, 5, 7)))
 
+    def prose(self, random: Random, length: int) -> list[str]:
+        return random.choices(self.stock, cum_weights=_FREQUENCIES, k=length)
+
     def akin(self, words: list[str]) -> list[str]:
         """Another subject in some of the same words, as "Zoning Board Meeting" is to "Library Board Meeting"."""
         kept = self.random.randint(1, min(2, len(words) - 1))

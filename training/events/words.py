@@ -1,7 +1,13 @@
 """The wording of made-up events. In a pattern, `/` separates ways of saying one thing."""
 
 from dataclasses import dataclass
+from functools import cache
 from random import Random
+
+
+@cache
+def _choices(entry: str) -> list[str]:
+    return [choice.strip() for choice in entry.split(",")]
 
 
 @dataclass(frozen=True)
@@ -27,9 +33,14 @@ class Language:
     slogans: str
     notices: str
     at_venue: str
+    billings: str
+    """A performer `x` and a work `w` in one title."""
+    side_events: str
+    fairs: str
+    """The generic word in the name of a conference or a fair."""
 
     def choices(self, entry: str) -> list[str]:
-        return [choice.strip() for choice in getattr(self, entry).split(",")]
+        return _choices(getattr(self, entry))
 
     def pick(self, entry: str, random: Random) -> str:
         return random.choice(self.choices(entry))
@@ -80,6 +91,9 @@ ENGLISH = Language(
     slogans="Come and join us for {a} and {b}, {a} time!, Get ready for the {a}, All about the {a} {b}, {a} {b} Day",
     notices="SOLD OUT, Free, Tickets, Registration required, New date, Waitlist, All ages, In person, Special event",
     at_venue="{t} at {v}, {t} @ {v}, {v}: {t}, {v} - {t}, {t} ({v}), {v} {t}, {t} in {v}, {v} presents {t}",
+    billings="{x}: {w}, {x} - {w}, {w} with {x}, {w} by {x}, {x} presents {w}, {w} | {x}, {x} plays {w}, {w} feat. {x}",
+    side_events="Afterparty, Parking, Opening Reception, Rehearsal, Auditions, Pre-show Talk, Workshop, Dinner",
+    fairs="Conference, Conf, Con, Summit, Days, Day, Expo, Week, Festival, Forum, Camp, Fair, Congress",
 )
 FRENCH = Language(
     nouns="""Nuit, Rivière, Lumière, Étoile, Forêt, Mer, Pierre, Lune, Île, Tempête, Rose, Voix, Mémoire, Saison,
@@ -105,6 +119,9 @@ FRENCH = Language(
     slogans="Venez fêter la {a}, Tous à la {a} !, {a} en {b}",
     notices="COMPLET, Gratuit, Supplémentaire, Billets, Sur inscription",
     at_venue="{t} au {v}, {t} - {v}, {v} : {t}",
+    billings="{x} - {w}, {w} avec {x}, {x} : {w}, {w} par {x}, {x} | {w}",
+    side_events="Vernissage, Répétition publique, Rencontre, Atelier",
+    fairs="Salon, Festival, Congrès, Journées, Forum",
 )
 GERMAN = Language(
     nouns="""Nacht, Sonne, Reise, Brücke, Stadt, Insel, Zeit, Liebe, Mühle, Linde, Quelle, Wolke, Stimme, Straße,
@@ -127,6 +144,9 @@ GERMAN = Language(
     slogans="Auf zur {a}!, Rund um die {a}",
     notices="AUSVERKAUFT, Eintritt frei, Zusatztermin",
     at_venue="{t} im {v}, {t} | {v}, {v}: {t}",
+    billings="{x} - {w}, {w} mit {x}, {x}: {w}, {x} spielt {w}",
+    side_events="Einführung, Vernissage, Generalprobe, Nachgespräch",
+    fairs="Messe, Tage, Kongress, Festival, Tagung",
 )
 SPANISH = Language(
     nouns="""Noche, Luna, Casa, Vida, Sombra, Canción, Isla, Tierra, Lluvia, Reina, Fuente, Sierra, Ciudad,
@@ -149,6 +169,9 @@ SPANISH = Language(
     slogans="Ven a la {a}, Todo sobre la {a}",
     notices="AGOTADO, Gratis, Entradas",
     at_venue="{t} en {v}, {t} - {v}",
+    billings="{x} - {w}, {w} con {x}, {x} presenta {w}",
+    side_events="Ensayo, Coloquio, Taller",
+    fairs="Feria, Congreso, Jornadas, Festival",
 )
 CHINESE = Language(
     nouns="月光, 长河, 春风, 故乡, 星空, 山海, 梦想, 时光, 花园, 少年, 江南, 明珠, 青山, 白云, 远方, 秋水, 红楼, 森林",
@@ -170,6 +193,9 @@ CHINESE = Language(
     slogans="一起来看{a}",
     notices="售罄, 免费",
     at_venue="{v} {t}, {t}（{v}）",
+    billings="{x}《{w}》, {w} {x}",
+    side_events="彩排, 见面会",
+    fairs="大会, 博览会",
 )
 LANGUAGES = {ENGLISH: 12, FRENCH: 3, GERMAN: 2, SPANISH: 2, CHINESE: 1}
 _ONSETS = (*"bcdfghjklmnprstvwz", "br", "ch", "gr", "sh", "st", "tr")

@@ -1,38 +1,15 @@
 """Events."""
 
-from pathlib import Path
-from typing import ClassVar
-
 import numpy as np
 
 from kgstem.domains.domain import Clues, Domain
-from kgstem.domains.event.evidence import across_fields
+from kgstem.domains.event.matcher import ROLES, EventMatcher
 from kgstem.fields.clocks import stretches
 from kgstem.fields.entities import Entities
-from kgstem.fields.kind import Evidence
-from kgstem.matching import Comparison
-from kgstem.matching.roles import Roles
-from kgstem.matching.stack import Stack
-
-
-class EventStack(Stack):
-    name, model_file = "event-stack", Path(__file__).with_name("model.json.gz")
-
-    @classmethod
-    def joint_evidence(cls, comparison: Comparison, fields: dict[str, str]) -> Evidence:
-        return across_fields(comparison, fields)
 
 
 class Event(Domain):
-    name, matcher, constraining = "event", EventStack, ("start",)
-    roles: ClassVar[Roles] = {
-        "label": "name",
-        "start": "time",
-        "end": "time",
-        "venue": "name",
-        "geo": "geo",
-        "address": "address",
-    }
+    name, matcher, roles, constraining = "event", EventMatcher, ROLES, ("start",)
 
     def recognise(self, clues: Clues) -> str | None:
         if "label" not in clues.filled or clues.of_people:

@@ -14,7 +14,7 @@ from kgstem.blocking.pairs import encode
 from kgstem.errors import KgstemError
 from kgstem.explanation.display import clip
 from kgstem.explanation.profiles import Profiles
-from kgstem.files import FilePath, check_not_input
+from kgstem.files import FilePath
 from kgstem.links import DecisionFile
 from kgstem.links.decisions import Decision, Step
 from kgstem.links.gold import settle as settle_labels
@@ -186,7 +186,6 @@ def open_session(
     given: list[Any], mapping: MappingLike | None, gold: FilePath, cardinality: str, options: MatchOptions
 ) -> Session:
     """Read and score the sources. The gold file need not exist yet."""
-    check_not_input(gold, [*given, mapping, options.get("model")])
     if DecisionFile(gold).path.exists():
         options = options | {"gold": gold}
     with sparql.job(*given):

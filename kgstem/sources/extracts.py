@@ -30,11 +30,9 @@ _TABLES = {
 }
 
 
-def check_extract_path(path: files.FilePath, source: object) -> None:
+def check_extract_path(path: files.FilePath) -> None:
     if Path(path).suffix.lower() not in (".parquet", ".pq"):
         raise KgstemError(f"Cannot write {path}: an extract's name ends in .parquet.")
-    if isinstance(source, str | Path) and Path(source).resolve() == Path(path).resolve():
-        raise KgstemError(f"Cannot write {path}: it is the source. Give -o another name.")
     files.check_writable(path)
 
 

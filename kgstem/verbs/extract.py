@@ -28,7 +28,7 @@ def extract(
     """
     if side not in ("source", "target"):
         raise KgstemError(f"--side is source or target, not `{side}`.")
-    check_extract_path(output, source)
+    check_extract_path(output)
     opened = sources.open_source(source, options)
     if mapping is None:
         chosen = infer_mapping([opened], options)

@@ -3,7 +3,6 @@ from typing import Unpack
 from kgstem import files, sparql
 from kgstem.arguments import verb
 from kgstem.errors import KgstemError
-from kgstem.files import check_not_input
 from kgstem.mapping import MappingLike
 from kgstem.matching.model_files import SavedModel
 from kgstem.options import Cardinality, MatchOptions, SourceLike
@@ -30,8 +29,6 @@ def train(
     if folds < 0 or folds == 1:
         raise KgstemError(f"--folds is 0, or 2 or more, not {folds}.")
     given = [source] if target is None else [source, target]
-    files.check_writable(output)
-    check_not_input(output, [*given, mapping, options["gold"]])
     with sparql.job(*given):
         settings = settle(given, mapping, cardinality, options)
         job = read_job(settings)

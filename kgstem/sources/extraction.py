@@ -7,18 +7,19 @@ from dataclasses import replace
 import polars as pl
 
 from kgstem.mapping import Field, Side
-from kgstem.mapping.paths import Inverse, PropertyPath, any_of
+from kgstem.mapping.paths import PropertyPath, any_of
 from kgstem.options import ReadOptions
 from kgstem.sources import description
 from kgstem.sources.blank_nodes import renamed
 from kgstem.sources.classes import ClassCounts, no_entities, resolve_classes
 from kgstem.sources.collection import Collected, Stream, collect, field_paths
 from kgstem.sources.content_ids import COPIES, FROM_CONTENT, venue_ids
-from kgstem.sources.index import EDGES, TripleIndex, among, node_of
+from kgstem.sources.index import EDGES, among
+from kgstem.sources.instances import class_counts, find_instances, first_edges, other_classes, start_at
 from kgstem.sources.ontology import twins
 from kgstem.sources.points import pair_coordinates, point_paths
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
-from kgstem.sources.traversal import Traversal, last_steps
+from kgstem.sources.traversal import Traversal
 from kgstem.sources.values import (
     IRI_KINDS,
     NODE,
@@ -29,7 +30,7 @@ from kgstem.sources.values import (
     sorted_order,
     with_house_numbers,
 )
-from kgstem.vocabulary import DIFFERENT_FROM, MINTED, SAME_AS, TYPE
+from kgstem.vocabulary import DIFFERENT_FROM, MINTED, SAME_AS
 
 _IS_IRI = ~pl.col("literal") & ~pl.col("value").str.starts_with("_:")
 
@@ -42,88 +43,40 @@ def records_from_triples(
 
 
 def records_from_stream(
-    stream: Stream,
-    side: Side,
-    options: ReadOptions,
-    name: str,
-    present: ClassCounts | None = None,
+    stream: Stream, side: Side, options: ReadOptions, name: str, present: ClassCounts | None = None
 ) -> Records:
     with collect(stream, side, options) as collected:
         index, ontology = collected.index, collected.ontology
-        counts = present or functools.cache(lambda: _class_counts(index, ontology.widen(side)))
+        counts = present or functools.cache(lambda: class_counts(index, ontology.widen(side)))
         resolved = resolve_classes(side, counts, ontology)
         wide = ontology.widen(resolved)
-        found = _instances(index, wide)
+        found = find_instances(index, wide)
         if found.is_empty():
             raise no_entities(name, resolved, counts())
         records = _Extraction(collected, resolved, found).records()
-        others = {} if present or not side.classes else _other_classes(index, found)
+        others = {} if present or not side.classes else other_classes(index, found)
         return replace(records, counts=collected.counts, other_classes=others)
-
-
-def _start(texts: pl.Series) -> pl.DataFrame:
-    value = pl.col("value")
-    return texts.to_frame("value").with_row_index("row").select("row", node=node_of(value), value=value, literal=False)
-
-
-def _first_edges(index: TripleIndex, path: PropertyPath) -> pl.LazyFrame:
-    """Every edge with which the path can begin, with the `node` and `value` of the end at which it does."""
-    tables = []
-    for forwards in (True, False):
-        names = {predicate for predicate, backwards in last_steps(Inverse(path)) if backwards == forwards}
-        edges = index.scan(index.predicates if None in names else filter(None, names))
-        ends = {"node": "s", "value": "subject"} if forwards else {"node": "o", "value": "object"}
-        tables.append(edges.filter(pl.lit(forwards) | ~pl.col("literal")).select("graph", "file", **ends))
-    return pl.concat(tables)
-
-
-def _instances(index: TripleIndex, side: Side) -> pl.DataFrame:
-    if side.classes:
-        start = _start(pl.Series(side.classes)).with_columns(row=pl.lit(0, pl.UInt32))
-        found = Traversal(index, start).follow(Inverse(side.type_path)).filter(~pl.col("literal"))
-    elif paths := field_paths(side):
-        found = _first_edges(index, any_of(paths)).collect()
-    else:
-        found = index.scan(index.predicates).select(node="s", value="subject").collect()
-        # A blank node that something points to is a part of that.
-        held = index.scan(index.predicates).filter(pl.col("object").str.starts_with("_:")).select(node="o")
-        found = found.join(held.collect(), "node", "anti")
-    return found.unique("node").select("node", "value", literal=pl.repeat(False, pl.len()))
-
-
-def _class_counts(index: TripleIndex, side: Side) -> dict[str, int]:
-    classes = _first_edges(index, Inverse(side.type_path)).filter(~pl.col("value").str.starts_with("_:"))
-    return dict(classes.group_by("value").len().collect(engine="streaming").rows())
-
-
-def _other_classes(index: TripleIndex, found: pl.DataFrame) -> dict[str, int]:
-    types = (
-        index.scan([TYPE])
-        .join(found.lazy().select(s="node"), "s", "anti")
-        .filter(~pl.col("object").str.starts_with("_:"))
-    )
-    return dict(types.group_by("object").agg(pl.col("s").n_unique()).collect(engine="streaming").rows())
 
 
 class _Extraction:
     def __init__(self, collected: Collected, side: Side, found: pl.DataFrame) -> None:
         self.collected, self.index, self.ontology = collected, collected.index, collected.ontology
-        self.asked = _start(pl.Series([twin for iri in side.classes for twin in twins(iri)], dtype=pl.String))["node"]
+        self.asked = start_at(pl.Series([twin for iri in side.classes for twin in twins(iri)], dtype=pl.String))["node"]
         self.side = side = self.ontology.widen(side)
         self.skipped: Counter[str] = Counter()
         for path, accepted in side.where:
-            reached = Traversal(self.index, _start(found["value"])).follow(path)
+            reached = Traversal(self.index, start_at(found["value"])).follow(path)
             found = found[reached.filter(pl.col("value").is_in(accepted))["row"].unique()]
         named, blank = found.filter(_IS_IRI)["value"], found.filter(~_IS_IRI)["value"]
         if not side.classes and (paths := field_paths(side)):  # An address node is not an entity.
-            blank = blank[Traversal(self.index, _start(blank)).follow(paths[0])["row"].unique()]
+            blank = blank[Traversal(self.index, start_at(blank)).follow(paths[0])["row"].unique()]
         self.blank, self.blank_ids = blank, collected.blank_ids(blank) if len(blank) else blank
         named = (pl.concat([named, self.blank_ids]).unique() if len(blank) else named).alias("id")
         self.ids = named[sorted_order(named)]
-        start = _start(self.ids)
+        start = start_at(self.ids)
         self.own_nodes, self.copies = start["node"], 0
         if len(blank):  # Every copy is a node of its entity's row.
-            copies = _start(blank).drop("row").with_columns(id=self.blank_ids)
+            copies = start_at(blank).drop("row").with_columns(id=self.blank_ids)
             copies = copies.join(start.select("row", id="value"), "id").select(start.columns)
             start, self.copies = pl.concat([start, copies]), len(copies) - copies["row"].n_unique()
         self.traversal = Traversal(self.index, start)
@@ -207,7 +160,7 @@ class _Extraction:
         side, start = self.side, self.traversal.start
         typing = side.type_path if side.classes or not field_paths(side) else any_of(field_paths(side))
         graph = pl.when(~pl.col("graph").str.starts_with("_:")).then("graph")
-        origins = _first_edges(self.index, typing).select("node", graph, "file")
+        origins = first_edges(self.index, typing).select("node", graph, "file")
         origins = among(origins.filter(pl.coalesce("graph", "file").is_not_null()), "node", start["node"])
         return start.select("row", "node").join(origins.collect(engine="streaming"), on="node")
 

@@ -152,3 +152,7 @@ def test_a_publisher_column_is_no_evidence():
 def test_a_spreadsheets_count_of_days_is_a_date(write, entities):
     found = entities(write("a.csv", "id,start\n1,46163.854166667\n2,46164\n"), "event")
     assert found == {"1": {"start": ["2026-05-21 20:30:00"]}, "2": {"start": ["2026-05-22"]}}
+
+
+def test_a_length_and_a_width_are_no_position(write, entities):
+    assert entities(write("a.csv", "id;Name;Länge;Breite\n1;Kiste;40,5;30\n")) == {"1": {"label": ["Kiste"]}}

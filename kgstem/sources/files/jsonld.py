@@ -27,7 +27,8 @@ def is_linked_data(file: File) -> bool:
     """By its start. GeoJSON is read as GeoJSON even with a context, and some plain JSON has an `@id`."""
     with files.reading(file) as stream:
         start = stream.read(1 << 18).replace(b"\0", b"")
-    if re.search(rb'"type"\s*:\s*"Feature(Collection)?"', start):
+    first = re.search(rb'"type"\s*:\s*"(Feature)(Collection)?"|"@(type|graph)"\s*:\s*["[]', start)
+    if first and first[1]:
         return False
     expanded = re.search(rb'"@(id|type)"\s*:', start) and re.search(rb'"(https?|urn):[^"]*"\s*:', start)
     return bool(expanded or re.search(rb'"@(context|graph)"\s*:', start))

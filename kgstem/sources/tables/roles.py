@@ -20,11 +20,12 @@ KINDS = {
 CLOCK = r"(?i)^\d{1,2}(?:[:h.]\d\d(?::\d\d)?\s*(?:[ap]\.?m\.?|uhr)?|\s*(?:[ap]\.?m\.?|uhr)|h)(?:Z|[+-]\d\d:?\d\d)?$"
 CLOCK_WITHIN = r"\d[:h]\d\d"
 _DATE = r"\d{4}[-/.]\d\d?[-/.]\d|\d[-/.]\d\d?[-/.]\d\d|\d\.? \pL+\.? (de )?\d{4}|\pL \d\d?,? \d{4}|^\d{8}(T|$)"
-_WORDS, _NUMBER, _URL = r"^[^@]*\pL[^@]*$", r"^[-+−]?[\d\s]+([.,]\d+)?$|°", r"(?i)^(https?://|www\.)"
+_WORDS, _URL = r"^[^@]*\pL[^@]*$", r"(?i)^(https?://|www\.)"
 _POSITION = r"(?i)^(<.*>\s*|SRID=\d+;)?(multi)?(point|polygon|linestring)[ zm]*\("
 _POSITION += r"|^\{.*coordinates|^\W?(-?\d+[.,]\d{3,}[,; ]*){2}\W?$"
 _FITS = {
-    **dict.fromkeys(("lat", "lon", "x", "y"), _NUMBER),
+    **dict.fromkeys(("lat", "lon"), r"^[-+−]?[\d\s]+[.,]\d{3,}$|°"),  # `Länge` and `Breite` may be a box's.
+    **dict.fromkeys(("x", "y"), r"^[-+−]?[\d\s]+([.,]\d+)?$"),
     "geo": _POSITION + "|°.*°|^0[01]0[0-9A-Fa-f]{39,}$",
     "end": f"{_DATE}|{CLOCK}",
     "start": f"{_DATE}|{CLOCK}",
@@ -132,7 +133,7 @@ def _hints_at(words: list[str], role: str) -> bool:
 
 
 def _by_content(found: dict[str, list[str]], cells: dict[str, pl.Series], size: int) -> None:
-    """Only a table with positions or dates is read so: any other is better matched as it is."""
+    """Only a table with positions is read so: any other is better matched as it is."""
 
     def most(name: str, pattern: str) -> bool:
         return cells[name].str.contains(pattern).sum() >= 0.8 * len(cells[name])

@@ -24,8 +24,7 @@ _WORDS, _URL = r"^[^@]*\pL[^@]*$", r"(?i)^(https?://|www\.)"
 _POSITION = r"(?i)^(<.*>\s*|SRID=\d+;)?(multi)?(point|polygon|linestring)[ zm]*\("
 _POSITION += r"|^\{.*coordinates|^\W?(-?\d+[.,]\d{3,}[,; ]*){2}\W?$"
 _FITS = {
-    **dict.fromkeys(("lat", "lon"), r"^[-+−]?[\d\s]+[.,]\d{3,}$|°"),  # `Länge` and `Breite` may be a box's.
-    **dict.fromkeys(("x", "y"), r"^[-+−]?[\d\s]+([.,]\d+)?$"),
+    **dict.fromkeys(("lat", "lon", "x", "y"), r"^[-+−]?[\d\s]+([.,]\d+)?$|°"),
     "geo": _POSITION + "|°.*°|^0[01]0[0-9A-Fa-f]{39,}$",
     "end": f"{_DATE}|{CLOCK}",
     "start": f"{_DATE}|{CLOCK}",
@@ -105,6 +104,8 @@ def guess_roles(sample: pl.DataFrame) -> dict[str, list[str]]:
             found[role] += sorted(hinted, key=variety, reverse=True) if role == "label" else hinted
             taken.update(hinted)
 
+    # `Breite` may be the width of a box.
+    found["lat"] = [name for name in found["lat"] if "lat" in name.lower() or fits(name, r"[.,]\d{3}|°")]
     if not sample.is_empty():
         free = [name for name in cells if name not in taken]
         found["geo"] += [name for name in free if fits(name, _POSITION, 0.8)]

@@ -19,9 +19,9 @@ def load(file: File, options: ReadOptions) -> Table:
     """Without --sheet, the first visible sheet that has rows and columns."""
     with files.reading(file) as stream:
         content = stream.read()
-    if content.startswith(b"PK"):
-        _check_size(file)
     try:
+        if content.startswith(b"PK"):
+            _check_size(file)
         book = fastexcel.read_excel(content)
         names = [chosen_sheet(file, book.sheet_names, options["sheet"])] if "sheet" in options else book.sheet_names
         grids = {}
@@ -31,7 +31,7 @@ def load(file: File, options: ReadOptions) -> Table:
                 grids[name] = grid = _grid(sheet.to_polars())
                 if min(grid.frame.shape) > 1:
                     break
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
         raise KgstemError(
             f"Cannot read {file} as a workbook. It is damaged or too large: {str(error).splitlines()[0]}"
         ) from error
@@ -52,7 +52,7 @@ def _check_size(file: File) -> None:
     """A sheet is held as a full grid, so one cell in a far corner could exhaust the memory."""
     with checked_archive(file) as archive:
         for entry in (name for name in archive.namelist() if re.fullmatch(r"(?i)xl/worksheets/[^/]*\.xml", name)):
-            xml = pl.Series([archive.read(entry).decode(errors="replace")])
+            xml = pl.Series([archive.read(entry)]).cast(pl.String)
             # A sheet has at most a million rows, so one that ends before column AA fits.
             if wide := set(xml.str.extract_all(r' r=["\'][A-Z]{2,3}\d+["\'][^>/]*>').item().str.extract("([A-Z]+)")):
                 width = max(sum((ord(letter) - 64) * 26**k for k, letter in enumerate(name[::-1])) for name in wide)

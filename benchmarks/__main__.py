@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 NAMES = (
-    "tasks places events long_events abox stem text speed skew reading tables formats stores cluster "
+    "tasks people places events long_events abox stem text speed skew reading tables formats stores cluster "
     "building publishing review reconciliation"
 ).split()
 

@@ -200,3 +200,21 @@ def test_a_doubtful_pair_is_carried_by_its_cluster():
 @pytest.mark.parametrize("sources", [None, 1])
 def test_nothing_to_resolve(sources):
     assert not len(run({}, 2, sources, Policy(cardinality="1:1" if sources else "n:m")).links)
+
+
+@pytest.mark.parametrize(
+    ("size", "score", "sampled", "held_back"),
+    [(300, 0.9, True, []), (300, 0.6, True, [300]), (2001, 0.9, True, [2001]), (300, 0.9, False, [])],
+)
+def test_a_sampled_cluster_of_hundreds_is_kept_if_it_is_close_knit(size, score, sampled, held_back):
+    pairs = pairs_of((row, (row + step) % size) for row in range(size) for step in (1, 7))
+    found = resolve(pairs, np.full(len(pairs), score), Constraints(size), Policy(), size, sampled=sampled)
+    assert found.held_back == held_back
+    assert (len(found.links) == size * (size - 1) // 2) == (sampled and not held_back)
+
+
+def test_sampled_pairs_that_disagree_cut_a_bridge():
+    halves = {(row, row + 1): 0.9 for row in range(19) if row != 9}
+    scores = dict(sorted((halves | {(9, 10): 0.8, (3, 14): 0.1, (5, 17): 0.2}).items()))
+    found = resolve(pairs_of(scores), np.array(list(scores.values())), Constraints(20), Policy(), 20, sampled=True)
+    assert edges_of(found.links) == closure(halves)

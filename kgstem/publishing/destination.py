@@ -143,8 +143,9 @@ class Destination:
             triples = f"{values('?s', some)} {graph} {{ ?s ?p ?o }}"
             return Select(columns, f"{triples} FILTER({iri_in('?p', [predicate[1:-1]])}) {named}")
 
-        if count(self.store, whole) <= WHOLE_READ_FACTOR * len(keys):
-            rows = select_all(self.store, whole)
+        limit = WHOLE_READ_FACTOR * len(keys)
+        if (size := count(self.store, whole, at_most=limit + 1)) <= limit:
+            rows = select_all(self.store, whole, size)
         else:
             subjects = keys["s"].unique().str.strip_chars("<>").to_list()
             rows = pl.concat(rows for _, rows in select_batches(self.store, subjects, part))

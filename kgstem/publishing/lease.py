@@ -54,7 +54,7 @@ class Lease:
         self._companion = companion_of(graph)
         self._claim = f"{self._companion}/lease/{uuid.uuid4().hex}"
         self._guard = f"GRAPH <{self._companion}> {{ <{self._claim}> {HOLDER} ?holder }}"
-        self._lost = False
+        self._checked = time.monotonic()
         self._sender = ThreadPoolExecutor(1)
 
     @contextmanager
@@ -83,7 +83,7 @@ class Lease:
         if not self.store.remote:
             self.store.update(" ;\n".join(change.text() for change in changes))
             return
-        if self._lost:
+        if time.monotonic() - self._checked > EXPIRY_SECONDS / RENEWALS_PER_EXPIRY:
             self.check()
         try:
             self._sender.submit(contextvars.copy_context().run, self.store.update, self._guarded(changes)).result()
@@ -92,6 +92,7 @@ class Lease:
             raise
 
     def check(self) -> None:
+        self._checked = time.monotonic()
         if self.store.remote and not self.store.exists(self._guard):
             raise KgstemError(
                 f"This run lost its lease on <{self.graph}>: {self.store.name} did not hear from it for "
@@ -154,8 +155,5 @@ class Lease:
                 return
             old, new = (f'<{self._claim}> {RENEWAL} "{count}"' for count in (number, number + 1))
             with suppress(KgstemError):  # The writes will meet the same trouble, and report it.
-                if not self.store.exists(self._guard):
-                    self._lost = True
-                    return
                 changes = Change("INSERT", self._companion, new), Change("DELETE", self._companion, old)
                 self.store.update(self._guarded(changes))

@@ -85,18 +85,18 @@ def test_only_the_difference_is_sent(oxigraph, proxy):
     assert sum(len(request.update) for request in watched.requests) < 12_000
 
 
-def test_a_cut_is_healed(server):
+def test_a_cut_is_healed(oxigraph):
     theirs = {(entity(1), "urn:p0", "Place 1"), (entity(1), "urn:p0", "Theirs")}
-    server.load("".join(f'<{s}> <{p}> "{o}" .' for s, p, o in theirs), GRAPH)
+    oxigraph.load("".join(f'<{s}> <{p}> "{o}" .' for s, p, o in theirs), GRAPH)
     for cut in itertools.count(1):
-        publish(server, places(range(10)))
-        if not killed_after(cut, lambda: publish(server, places(range(2, 12), "Hall"))):
+        publish(oxigraph, places(range(10)))
+        if not killed_after(cut, lambda: publish(oxigraph, places(range(2, 12), "Hall"))):
             break
-        assert server.triples(GRAPH) >= theirs
-        publish(server, places(range(1, 11)), allow_removal=True)
-        assert server.triples(GRAPH) == theirs | in_graph(places(range(1, 11)))
-        kgstem.unpublish(server.url, graph=GRAPH)
-        assert server.triples(GRAPH) == theirs
+        assert oxigraph.triples(GRAPH) >= theirs
+        publish(oxigraph, places(range(1, 11)), allow_removal=True)
+        assert oxigraph.triples(GRAPH) == theirs | in_graph(places(range(1, 11)))
+        kgstem.unpublish(oxigraph.url, graph=GRAPH)
+        assert oxigraph.triples(GRAPH) == theirs
     assert cut > 5
 
 

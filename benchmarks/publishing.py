@@ -72,9 +72,11 @@ def _run_until_killed(folder: Path, step: races.Step, url: str, updates: int | N
     """Whether it finished. The process is killed while the last of its updates is on the way."""
     sent = itertools.count(1)
 
-    def fault(request: Request) -> Reply:
+    def fault(request: Request) -> Reply | None:
         if request.update and ("authorization" in request.headers or url.endswith("/query")) and next(sent) == updates:
             client.kill()
+            request.forward()
+            return None
         return request.forward()
 
     with Proxy(url, fault) as proxy:

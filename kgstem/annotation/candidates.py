@@ -7,8 +7,8 @@ from kgstem.annotation.coherence import coherence
 from kgstem.annotation.context import context
 from kgstem.annotation.corpus import KINDS, NAMES
 from kgstem.annotation.index import MIN_PRIOR, TextIndex
-from kgstem.annotation.similar_pages import similar_pages
 from kgstem.annotation.spotting import spot
+from kgstem.annotation.subject import around_subject
 from kgstem.annotation.tokens import LEVELS, spell, tokenize
 
 USE = ["text", "exact"]
@@ -35,7 +35,7 @@ def find_candidates(
         candidates = candidates.hstack(coherence(index, candidates, found, len(texts)))
         candidates = candidates.hstack(context(index, candidates, tokens, len(texts)))
     if len(candidates) and given is None:
-        candidates = candidates.hstack(similar_pages(index, candidates, len(texts)))
+        candidates = candidates.hstack(around_subject(index, candidates, len(texts)))
     return spots.select("text", "start", "end", "exact"), candidates
 
 

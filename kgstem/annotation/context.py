@@ -17,7 +17,7 @@ def context(index: TextIndex, candidates: pl.DataFrame, tokens: pl.DataFrame, te
     vectors = heaviest(weigh(count_terms(tokens).rename({"text": "page"}), index.terms), "page", TERMS_PER_ENTITY)
     words = sparse.csr_array((vectors["weight"], (vectors["page"], vectors["term"])), (texts, len(index.terms)))
     cosines = words @ index.pages_by_term
-    neighbours = nearest_pages(cosines)
+    neighbours = _nearest(cosines)
     named, linked, pointed = (
         (neighbours @ pages)[text, entity] for pages in (index.naming, index.linking, index.links_to)
     )
@@ -35,7 +35,7 @@ def context(index: TextIndex, candidates: pl.DataFrame, tokens: pl.DataFrame, te
     return pl.DataFrame(evidence).cast(pl.Float32)
 
 
-def nearest_pages(cosines: sparse.csr_array) -> sparse.csr_array:
+def _nearest(cosines: sparse.csr_array) -> sparse.csr_array:
     """The pages most like each text, weighted so that the nearest counts 1."""
     least, most = np.zeros((2, cosines.shape[0]), np.float32)
     for row, (start, end) in enumerate(pairwise(cosines.indptr.tolist())):

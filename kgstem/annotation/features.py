@@ -22,11 +22,7 @@ _SURROUNDINGS = (
     *("text_length", "text_capitals", "text_sentences", "text_words", "text_word_length"),
     *("text_brackets", "text_commas"),
 )
-_SIMILAR_PAGES = (
-    "shares_category",
-    *(f"{pages}_{count}" for pages in ("category", "linker", "alike") for count in ("linked", "unlinked")),
-    *("alike_term_propensity", "alike_name_propensity"),
-)
+_SUBJECT = ("shares_category", "category_linked", "category_unlinked", "linker_linked", "linker_unlinked")
 Features = dict[str, pl.Expr]
 
 
@@ -52,7 +48,7 @@ def pruning_features() -> Features:
         "mean_prior": 5 * pl.col("prior").mean().over("text"),
         "total_prior": pl.col("prior").sum().over("text").log1p(),
         "prior_margin": clear_prior.max().over(same_entity) - clear_prior,
-        **_plain(*_SIMILAR_PAGES, "previous_pull", "next_pull"),
+        **_plain(*_SUBJECT, "previous_pull", "next_pull"),
         "year": _has(r"^\d{4}$"),
         "plural": _has(r"s$"),
         "participle": _has(r"(?:ed|ing)$"),

@@ -18,7 +18,7 @@ MIN_PRIOR = 0.01
 TERMS_PER_ENTITY = 50
 ENTITIES_PER_TERM = 150
 _MAX_GROUP = 300
-"""A category with more members, or an entity on more pages, tells too little of which pages are alike."""
+"""A category with more members, or an entity with more linkers, tells too little of which pages are alike."""
 
 
 @dataclass(frozen=True)
@@ -88,14 +88,6 @@ class TextIndex:
     @cached_property
     def some_linkers(self) -> sparse.csr_array:
         return self._by_page(self.links.filter(pl.len().over("entity") <= _MAX_GROUP)).T.tocsr()
-
-    @cached_property
-    def pages_by_entity(self) -> sparse.csr_array:
-        """For the cosine between the entities that a text names and those of each page."""
-        rows = self.mentions.filter(pl.len().over("entity") <= _MAX_GROUP)
-        rows = rows.with_columns(square=(len(self.entities) / (pl.len().over("entity") + 1)).log() ** 2)
-        weights = rows.select(pl.col("square") / (pl.col("square").sum().over("page") + 50).sqrt()).to_series()
-        return sparse.csr_array((weights.cast(pl.Float32), (rows["entity"], rows["page"])), (len(self.entities),) * 2)
 
     def _by_page(self, pairs: pl.DataFrame) -> sparse.csr_array:
         ones = np.ones(len(pairs), np.float32)

@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 NAMES = (
-    "tasks people places events long_events abox stem text speed skew reading tables formats stores cluster "
-    "building publishing review reconciliation"
+    "tasks people places events long_events abox graphs stem text speed skew reading tables formats stores cluster "
+    "building publishing review labels reconciliation"
 ).split()
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

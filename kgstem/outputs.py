@@ -13,7 +13,7 @@ from kgstem.errors import KgstemError
 
 Method = TypeVar("Method", bound=Callable[..., None])
 
-OUTPUTS = ("output", "origins", "proposals", "export", "plots", "report", "state")
+OUTPUTS = ("output", "origins", "proposals", "export", "plots", "report", "schema", "state")
 """The arguments that name what is written. Any other that names a file or a folder is an input."""
 _NO_INPUTS = ("previous", "publish", "to", "store")
 _KNOWN_ENDINGS = """

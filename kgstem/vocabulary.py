@@ -41,6 +41,8 @@ NAMING = r"(?i)(label|name|\bnom|title|titre|identified_by|appellation)[^/#]*$"
 """Matches the properties that give a thing its name."""
 TYPE = PREFIXES["rdf"] + "type"
 SAME_AS = PREFIXES["owl"] + "sameAs"
+EQUIVALENT_CLASS = PREFIXES["owl"] + "equivalentClass"
+EQUIVALENT_PROPERTY = PREFIXES["owl"] + "equivalentProperty"
 DIFFERENT_FROM = PREFIXES["owl"] + "differentFrom"
 
 

@@ -14,6 +14,7 @@ from kgstem.errors import KgstemError
 from kgstem.links import check_output, needs_iris
 from kgstem.links.inventory import Shrunk
 from kgstem.options import TAKEN_BY, Cardinality
+from kgstem.pipeline.schema import check_schema_path
 from kgstem.verbs.linkset import LinkSet
 from kgstem.verbs.matching import match
 
@@ -27,9 +28,12 @@ class Delivery:
     name: str = "default"
     update_url: str | None = None
     dry_run: bool = False
+    schema: Path | None = None
 
     def check(self) -> None:
         check_output(self.output)
+        if self.schema:
+            check_schema_path(self.schema)
         if self.report:
             from kgstem.reporting import check_report_path
 
@@ -40,7 +44,7 @@ class Delivery:
             check_destination(self.publish, self.graph, self.name, self.update_url, self.dry_run)
         elif self.publish:
             raise KgstemError("--publish needs --graph IRI, the named graph for the links.")
-        elif self != Delivery(self.output, self.report, dry_run=self.dry_run):
+        elif self != Delivery(self.output, self.report, dry_run=self.dry_run, schema=self.schema):
             raise KgstemError(
                 "--graph, --name and --update-url go with --publish STORE. To read a named graph, use --from-graph."
             )
@@ -52,6 +56,8 @@ class Delivery:
                 sys.stdout.flush()
             if self.report:
                 links.report(self.report)
+            if self.schema:
+                links.write_schema(self.schema)
         else:
             pending.discard()
         tell(links.summary())

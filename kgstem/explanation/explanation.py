@@ -13,6 +13,8 @@ from kgstem.explanation.profiles import Profile, Profiles, find_pair
 from kgstem.explanation.verdicts import Judge
 from kgstem.pipeline.run import Run
 
+SHOWN_NEIGHBOURS = 5
+
 
 @dataclass(frozen=True, kw_only=True)
 class FieldEffect(Gap):
@@ -40,7 +42,7 @@ class Explanation:
     link_score: float | None
     """The score in the link file, which differs for a link that a chain or a label made."""
     related: list[str]
-    """The best other pairs of either entity, in words."""
+    """The linked neighbours of the two, and the best other pairs of either, in words."""
     fields: dict[str, FieldEffect]
     """For each field that either entity has."""
     parts: dict[str, float]
@@ -107,9 +109,18 @@ def explain_pairs(
             score=float(run.scores[scored[place]]) if scored[place] >= 0 else None,
             alone=round(float(alone), 5),
             link_score=round(float(run.resolution.scores[linked[place]]), 4) if linked[place] >= 0 else None,
-            related=judge.related(a, b),
+            related=_linked_neighbours(run, profiles, left[place], right[place]) + judge.related(a, b),
             fields=fields,
             parts=path_effects(run, left[place], right[place]) if with_parts else {},
         )
 
     return list(map(explain, range(len(firsts)), profiles.of(firsts), profiles.of(seconds)))
+
+
+def _linked_neighbours(run: Run, profiles: Profiles, left: int, right: int) -> list[str]:
+    """The weightiest first."""
+    shared = sorted(run.revision.neighbours(left, right), key=lambda link: -link[2])[:SHOWN_NEIGHBOURS]
+    if not shared:
+        return []
+    ends = (profiles.titles([link[0] for link in shared]), profiles.titles([link[1] for link in shared]))
+    return [f"Their neighbours {a} and {b} are linked." for a, b in zip(*ends, strict=True)]

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from kgstem.domains.domain import AGENT_CLASSES
 from kgstem.errors import KgstemError
 from kgstem.inference.details import ClassChoice, companions, main_choices, named, things
 from kgstem.inference.recognition import family, readers
@@ -63,30 +64,35 @@ def _for_two(
         attempts = (main, [main[0], plausible[1]], [plausible[0], main[1]])
         found = next(filter(None, (pair_classes(surveys, among) for among in attempts)), [])
         if len(found) > 1 or all(len(likely) > 1 for likely in main) or (not found and sum(map(len, main)) > 2):
-            return list(map(_whole, surveys, options, main))
+            return _alike(list(map(_whole, surveys, options, main)))
         chosen = list(found[0]) if found else chosen
     if any(choice.family for choice in chosen):
         return chosen
     if any(map(_is_mostly_untyped, surveys)):
         return [ClassChoice((), survey.instances(())) for survey in surveys]
     more = list(map(companions, surveys, options, ([own] for own in chosen)))
-    return [_joined([own, *others]) for own, others in zip(chosen, more, strict=True)] if all(more) else chosen
+    return [_joined([own], others) for own, others in zip(chosen, more, strict=True)] if all(more) else chosen
 
 
 def _whole(survey: GraphSurvey, choices: list[ClassChoice], main: list[ClassChoice]) -> ClassChoice:
     if _is_mostly_untyped(survey):
         return ClassChoice((), survey.instances(()))
     small = [ClassChoice((iri,), survey.instances([iri])) for iri in survey.data_classes[MAX_CHOICES:]]
-    return _joined(
-        [*things(survey, choices), *companions(survey, choices, main), *(own for own in small if not own.is_structure)]
-    )
+    found = [*things(survey, choices), *companions(survey, choices, main), *(c for c in small if not c.is_structure)]
+    agents, rest = ([own for own in found if own.is_called(AGENT_CLASSES) == wanted] for wanted in (True, False))
+    return _joined(rest, agents) if rest else _joined(agents, [])
 
 
-def _joined(choices: list[ClassChoice]) -> ClassChoice:
-    if len(choices) == 1:
-        return choices[0]
-    classes = dict.fromkeys(iri for choice in choices for iri in choice.classes)
-    return ClassChoice(tuple(classes), pl.concat(choice.ids for choice in choices).unique().sort())
+def _alike(sides: list[ClassChoice]) -> list[ClassChoice]:
+    """What is apart on one side only could never meet its counterparts."""
+    if all(own.apart for own in sides):
+        return sides
+    return [ClassChoice(own.classes + own.apart, own.ids) for own in sides]
+
+
+def _joined(choices: list[ClassChoice], apart: list[ClassChoice]) -> ClassChoice:
+    classes, further = (tuple(dict.fromkeys(iri for own in group for iri in own.classes)) for group in (choices, apart))
+    return ClassChoice(classes, pl.concat(choice.ids for choice in choices).unique().sort(), apart=further)
 
 
 def _is_mostly_untyped(survey: GraphSurvey) -> bool:

@@ -28,6 +28,8 @@ class ClassChoice:
     ids: pl.Series
     family: str | None = None
     """The built-in mapping whose classes these are."""
+    apart: tuple[str, ...] = ()
+    """Further classes, which are matched apart from these."""
 
     def is_called(self, pattern: str) -> bool:
         names = [re.sub(r"[\W_]", "", local_name(iri).lower()) for iri in self.classes]

@@ -106,7 +106,7 @@ class Draft:
         survey, choice = self.surveys[side], self.choices[side]
         if isinstance(survey, TableSurvey):
             return f"the rows of {survey.name} (ids from {f'`{survey.id_column}`' if survey.id_column else 'content'})"
-        classes = [names.iri(iri) for iri in choice.classes if ":" in iri] if choice else []
+        classes = [names.iri(iri) for iri in choice.classes + choice.apart if ":" in iri] if choice else []
         return ", ".join(classes[:4]) + ", …" * (len(classes) > 4) or f"every subject of {survey.name}"
 
     def _selection(self, side: int, names: PathNames) -> list[str]:
@@ -115,7 +115,7 @@ class Draft:
             return [f"id: {_scalar(survey.id_column or '')}"]
         if self.built_in and all(own is None or own.family == self.built_in for own in self.choices):
             return []
-        classes = [_scalar(names.iri(iri)) for iri in (choice.classes if choice else ()) if ":" in iri]
+        classes = [_scalar(names.iri(iri)) for iri in (choice.classes + choice.apart if choice else ()) if ":" in iri]
         return [f"class: {classes[0]}" if len(classes) == 1 else f"class: [{', '.join(classes)}]"]
 
     def _fields(self, side: int, names: PathNames) -> list[str]:
@@ -136,6 +136,8 @@ class Draft:
             "  description:  # every other value; remove it to match on the fields above alone",
             "    kind: description",
         ]
+        if apart := dict.fromkeys(iri for choice in self.choices if choice for iri in choice.apart):
+            rest.append(f"    apart: [{', '.join(_scalar(names.iri(iri)) for iri in apart)}]")
         return lines if side else lines + rest
 
     def _place(self, side: int, profiles: tuple[PathProfile, ...], names: PathNames) -> list[str]:

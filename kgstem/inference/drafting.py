@@ -60,7 +60,9 @@ def sample_of(own: Survey, choice: ClassChoice | None) -> SourceSample:
 
 
 def _recognise(surveys: list[Survey], choices: list[ClassChoice | None]) -> Draft | None:
-    """With the built-in mapping of the first domain that fits every source."""
+    """With the built-in mapping of the first domain that fits every source, if they hold one sort of thing."""
+    if any(choice and choice.apart for choice in choices):
+        return None
     found = [
         recognise_source(own, choice.classes if choice else ()) for own, choice in zip(surveys, choices, strict=True)
     ]

@@ -86,6 +86,8 @@ class Builder:
         changes |= {key: tuple(_listed(content[key])) for key in ("columns", "cleaners") if key in content}
         if "required" in content:
             changes["required"] = TypeAdapter(bool).validate_python(content["required"])
+        if "apart" in content:
+            changes["apart"] = self.each(expand, content, at, "apart")
         if "depth" in content:
             changes["depth"] = int(float(content["depth"]))
         if any(key in content for key in _PATHS):

@@ -19,6 +19,8 @@ class Field:
     lon_column: str | None = None
     depth: int = 4
     """For a description: how many steps from the entity to gather."""
+    apart: tuple[str, ...] = ()
+    """For a description: the classes whose entities are described, and matched, apart from the others."""
 
     cleaners: tuple[str, ...] = ()
     comparator: str | None = None

@@ -23,6 +23,7 @@ class _Field(_Strict):
     lat_column: str | None = None
     lon_column: str | None = None
     depth: int = Field(4, ge=1, le=8)
+    apart: Texts = []
     cleaners: Texts = []
     comparator: str | None = None
     low: Annotated[float, Field(ge=0, le=1)] | None = None

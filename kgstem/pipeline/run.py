@@ -9,8 +9,10 @@ import polars as pl
 
 from kgstem import progress, sources
 from kgstem.links import Links
+from kgstem.matching.matcher import Revision
 from kgstem.pipeline.job import Job, read_job
 from kgstem.pipeline.knowledge import gather_constraints
+from kgstem.pipeline.revising import revise
 from kgstem.pipeline.scoring import Scored, block, capped_rows, score
 from kgstem.pipeline.settings import Settings
 from kgstem.resolve import Constraints, Resolution, resolve
@@ -26,6 +28,7 @@ class Run:
     node_ids: pl.Series
     """The id behind each number in the constraints."""
     resolution: Resolution
+    revision: Revision
     cluster_numbers: np.ndarray | None = None
     """With --state: for each entity, the lasting number of its cluster; 0 if it is in none."""
 
@@ -56,16 +59,18 @@ class Run:
 
 def conclude(job: Job, scored: Scored) -> Run:
     entities = job.entities
+    decided = scored.matcher.decide(entities, scored.pairs, scored.assessed)
+    scored, revision = revise(job, scored, decided)
     with progress.stage("Resolving"):
         # Rounded, so that the last bits of arithmetic, which vary with chunks and processors, decide no tie.
-        scores = scored.matcher.decide(entities, scored.pairs, scored.assessed).astype(np.float64).round(5)
+        scores = revision.scores.astype(np.float64).round(5)
         constraints, node_ids = gather_constraints(job)
         capped = np.zeros(len(entities), bool)
         capped[capped_rows(scored.blocked.candidates)] = True
         sides = entities.is_target if entities.linking else None
         policy, sampled = job.settings.policy, scored.blocked.candidates.sampled
         resolution = resolve(scored.pairs, scores, constraints, policy, len(entities), sides, capped, sampled)
-    return Run(job, scored, scores, constraints, node_ids, resolution)
+    return Run(job, scored, scores, constraints, node_ids, resolution, revision)
 
 
 def run_job(job: Job) -> Run:

@@ -1,5 +1,7 @@
 """Descriptions: the values within a few steps of each entity, and the paths that lead to them."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from kgstem.sources.records import DESCRIPTION_VALUES
@@ -15,12 +17,24 @@ IRI = r"^(https?://|urn:|mailto:)\S+$"
 _HOST = r"^https?://([^/\s]+)/\S+$"
 
 
-def gather(triples: pl.DataFrame, ids: pl.Series, depth: int) -> pl.DataFrame:
+def gather_apart(triples: pl.DataFrame, ids: pl.Series, depth: int, classes: Sequence[str]) -> pl.DataFrame:
+    """Describe the entities of these classes as if there were no others, and the others likewise, with references."""
+    if not classes:
+        return gather(triples, ids, depth)
+    typed = triples.filter(pl.col("predicate") == TYPE, pl.col("object").is_in(classes))["subject"]
+    apart = ids.is_in(typed.implode())
+    groups = ((~apart, ids.filter(apart)), (apart, None))
+    found = ((gather(triples, ids.filter(own), depth, others), own.arg_true()) for own, others in groups)
+    return pl.concat(values.with_columns(row=rows.gather(values["row"])) for values, rows in found)
+
+
+def gather(triples: pl.DataFrame, ids: pl.Series, depth: int, others: pl.Series | None = None) -> pl.DataFrame:
     """Walk from every entity at once. A path is in SPARQL syntax, such as `^<created>/<by>/<name>`.
 
     Values are literals, the entity's classes, IRIs of which the source says nothing more, IRIs of nodes that
     several entities reach, and directly related entities, as `<id>`. The walk never enters another entity or a
-    node that belongs to one, and never goes backwards out of a shared node.
+    node that belongs to one, and never goes backwards out of a shared node. It enters `others`, and notes them
+    as `<id>` too.
     """
     entities = ids.alias("node").to_frame().with_row_index("row")
     edges = _edges(triples, ids)
@@ -36,6 +50,9 @@ def gather(triples: pl.DataFrame, ids: pl.Series, depth: int) -> pl.DataFrame:
             .select("row", pl.col("path") + pl.col("step"), "to", "kind", "backward", tied=_ties())
         )
         found.append(_values(steps, ids))
+        if others is not None:
+            met = steps.filter(pl.col("to").is_in(others.implode()))
+            found.append(met.select("row", "path", value="<" + pl.col("to") + ">"))
         reached = _enter(steps.filter(pl.col("kind") == "node"), visited, owned)
         visited = pl.concat([visited, reached.select("row", "node")])
         hubs = visited.filter(pl.col("node").is_duplicated())["node"].unique()

@@ -153,7 +153,9 @@ class _Extraction:
 
     def description(self, field: Field) -> pl.DataFrame:
         triples = self.index.scan(self.index.predicates).select("subject", "predicate", "object", "literal").collect()
-        return description.gather(renamed(triples, self.blank, self.blank_ids), self.ids, field.depth)
+        return description.gather_apart(
+            renamed(triples, self.blank, self.blank_ids), self.ids, field.depth, field.apart
+        )
 
     def origins(self) -> pl.DataFrame:
         """The `graph` and `file` in which each `row` gets its class."""

@@ -13,6 +13,7 @@ from kgstem.links import Links, needs_iris, to_graph, write_links
 from kgstem.outputs import guarded
 from kgstem.pipeline.inventory import last_days, take_inventory
 from kgstem.pipeline.run import Run
+from kgstem.pipeline.schema import check_schema_path, schema_links
 from kgstem.pipeline.showing import with_shown
 from kgstem.pipeline.summary import summarise
 from kgstem.sources.selection import listed
@@ -95,6 +96,12 @@ class LinkSet:
         from kgstem.reporting import write_report
 
         write_report(self.run, path, gold)
+
+    @guarded
+    def write_schema(self, path: FilePath) -> None:
+        """Write the classes and properties that the links show to correspond, as an Alignment or SSSOM."""
+        check_schema_path(path)
+        write_links(schema_links(self.run), path)
 
     @guarded
     def write(self, path: FilePath | None) -> None:

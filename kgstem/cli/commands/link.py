@@ -1,9 +1,14 @@
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
 
 from kgstem.cli.options import DELIVER, Cardinality, MappingName, Source, Target, shared_by, with_options
 
+_SCHEMA = Option(help="Write the classes and properties that correspond, as .rdf or .sssom.tsv.", metavar="FILE")
 
-@with_options(DELIVER | shared_by("link"))
+
+@with_options(DELIVER | {"schema": Annotated[Path | None, _SCHEMA]} | shared_by("link"))
 def command(
     source: Source, target: Target, mapping: MappingName = None, cardinality: Cardinality = "n:m", **options: Any
 ) -> None:

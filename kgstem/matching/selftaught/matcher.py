@@ -1,5 +1,6 @@
 """The self-taught matcher. Its parts are imported where they are used, since they need SciPy."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,7 +13,7 @@ from kgstem.blocking.thresholds import too_far
 from kgstem.fields.entities import Entities
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison
-from kgstem.matching.matcher import Matcher
+from kgstem.matching.matcher import Matcher, Revision
 
 if TYPE_CHECKING:
     from kgstem.matching.selftaught.adaptation import Adaptation
@@ -32,7 +33,12 @@ class SelfTaught(Matcher):
     splittable = False
     calibrated = True
 
-    def adapt(self, entities: Entities, cardinality: str) -> Self:
+    def adapt(self, entities: Entities, cardinality: str) -> "SelfTaught":
+        from kgstem.matching.selftaught.groups import Grouped, are_apart
+
+        return Grouped.of(entities, cardinality) if are_apart(entities).any() else self.taught(entities, cardinality)
+
+    def taught(self, entities: Entities, cardinality: str) -> Self:
         from kgstem.matching.selftaught.neighbours import teach_with_neighbours
         from kgstem.matching.selftaught.values import Described
 
@@ -57,6 +63,13 @@ class SelfTaught(Matcher):
 
         graph = Graph(pairs, len(entities), entities.linking, self.cardinality)
         return _prior().final.scores(graph, assessed[:, 0])
+
+    def revise(
+        self, entities: Entities, decided: Revision, log_odds: np.ndarray, seeds: Callable[[], Pairs]
+    ) -> Revision:
+        from kgstem.matching.selftaught.relations import follow_relations
+
+        return follow_relations(entities, decided, log_odds, seeds) if entities.linking else decided
 
     def parts(self, comparison: Comparison) -> dict[str, float]:
         """Each channel's part is what the job's own regression gives it."""

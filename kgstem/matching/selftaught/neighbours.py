@@ -1,4 +1,4 @@
-"""Links between related entities as evidence: two works whose parents are linked share a value."""
+"""Related entities within one source: two works whose parents are duplicates share a value."""
 
 from dataclasses import replace
 
@@ -20,9 +20,10 @@ MAX_PASSES = 4
 def teach_with_neighbours(described: Described, prior: Prior, cardinality: str) -> Encoding:
     """Where entities refer to one another, teach again for as long as the confident links grow."""
     anchors = ANCHORS.to_frame()
+    related = described.is_target is None and described.values["value"].str.contains(REFERENCE).any()
     for passes in range(1, MAX_PASSES + 1):
         encoding = Encoding.taught(described.naming(anchors), prior, cardinality)
-        if passes == MAX_PASSES or not described.values["value"].str.contains(REFERENCE).any():
+        if passes == MAX_PASSES or not related:
             break
         found = _confident(encoding, described, prior, cardinality)
         if len(found) <= 1.05 * len(anchors):
@@ -38,6 +39,6 @@ def _confident(encoding: Encoding, described: Described, prior: Prior, cardinali
         return scorer.log_odds(encoding.comparer.compare(pairs.left[part], pairs.right[part]))
 
     log_odds = np.concatenate(list(in_threads(assess, slices(len(pairs), 20_000))))
-    graph = Graph(pairs, len(described.ids), described.is_target is not None, cardinality)
+    graph = Graph(pairs, len(described.ids), False, cardinality)
     sure = pairs[scorer.scores(graph, log_odds) >= CONFIDENT]
     return pl.DataFrame({"source": described.ids.gather(sure.left), "target": described.ids.gather(sure.right)})

@@ -53,16 +53,15 @@ class Described:
         return cls(pl.concat([source, target]), values, np.repeat([False, True], [len(source), len(target)]))
 
     def naming(self, anchors: pl.DataFrame) -> "Described":
-        """With references to entities as opaque values, equal only for one entity or for two that are linked."""
+        """Within one source, a reference is an opaque value, equal for one entity or for two that are linked.
+
+        Between two sources, references are left to `relations`.
+        """
         values = self.values.with_columns(target=pl.col("value").str.extract(REFERENCE))
-        references = values.drop_nulls("target").join(anchors.group_by("target").min(), "target", "left")
-        name = pl.coalesce("source", "target")
-        if self.is_target is not None:
-            references = references if len(anchors) else references.clear()
-            in_target = pl.lit(pl.Series(self.is_target)).gather("row")
-            name = pl.when(in_target).then(pl.coalesce("source", "unlinked:" + pl.col("target"))).otherwise("target")
-        others = values.filter(pl.col("target").is_null()).drop("target")
-        return replace(self, values=pl.concat([others, references.select("row", "path", value=opaque(name))]))
+        references = values.drop_nulls("target") if self.is_target is None else values.clear()
+        references = references.join(anchors.group_by("target").min(), "target", "left")
+        named = references.select("row", "path", value=opaque(pl.coalesce("source", "target")))
+        return replace(self, values=pl.concat([values.filter(pl.col("target").is_null()).drop("target"), named]))
 
 
 def opaque(*parts: pl.Expr) -> pl.Expr:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.annotation.tokens import spell
+from kgstem.arrays import group_max
 
 MAX_FORM_TOKENS = 24
 
@@ -70,9 +71,11 @@ def excerpts(spans: pl.DataFrame, texts: list[str]) -> pl.Series:
 
 def without_overlaps(spots: pl.DataFrame) -> pl.DataFrame:
     """Where spots overlap, keep the one with the higher claim: the surer and longer."""
-    spots = spots.sort(-pl.col("claim"), "text", "start", "end")
-    shift = spots["text"].to_numpy().astype(np.int64) * (spots["end"].to_numpy().max(initial=0) + 1)
-    starts, ends = spots["start"].to_numpy() + shift, spots["end"].to_numpy() + shift
+    spots = spots.sort("claim", "text", "start", "end", descending=[True, False, False, False])
+    texts, ends = spots["text"].to_numpy(), spots["end"].to_numpy().astype(np.int64)
+    lengths = group_max(texts, ends, int(texts.max(initial=0)) + 1)
+    shift = (np.cumsum(lengths) - lengths)[texts]
+    starts, ends = spots["start"].to_numpy() + shift, ends + shift
     taken, kept = bytearray(int(ends.max(initial=0))), []
     for number, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
         if taken.find(1, start, end) < 0:

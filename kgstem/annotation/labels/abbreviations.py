@@ -14,7 +14,7 @@ _BEFORE = re.compile(rf"({_SHORT}) $")
 _SPELLED_OUT = re.compile(r"\(([^\W\d][^();,.]{7,80})\)")
 _CLAUSE_END = re.compile(r"[.;:!?]\s|[()\[\]\n]")
 _WORD = re.compile(r"[^\W_]+")
-_REACH = 150
+_REACH = 120
 _DEFINITIONS = pl.Schema({"text": pl.UInt32, "short": pl.String, "long": pl.String})
 
 

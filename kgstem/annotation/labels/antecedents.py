@@ -5,10 +5,10 @@ import polars as pl
 
 from kgstem.annotation.labels.lexicon import Lexicon
 from kgstem.annotation.labels.matches import SPAN, find_spans
-from kgstem.annotation.labels.phrases import Phrases
+from kgstem.annotation.labels.phrases import BagSet, Phrases
 from kgstem.annotation.labels.support import word_numbers
 from kgstem.annotation.spotting import excerpts
-from kgstem.arrays import distinct, spans
+from kgstem.arrays import spans
 
 _MAX_SHARED = 3
 """The start of a name stands for it only if at most this many entities have one of its words."""
@@ -44,7 +44,7 @@ def _parts(
         .join(words[spans(first, after - first)[1]], on=["text", "key"], how="semi")
     )
     usable = np.bincount(inside["row"], minlength=len(words)) > 0
-    found = find_spans(words, distinct(parts["bag"].to_numpy()), pl.Series(usable)).join(parts, on=["text", "bag"])
+    found = find_spans(words, BagSet(parts["bag"].to_numpy()), pl.Series(usable)).join(parts, on=["text", "bag"])
     # "Lyon" after "Opéra Lyon" is the town.
     in_addresses = pl.col("key").is_in(lexicon.vocabulary.filter(pl.col("addresses") > 0)["key"].implode())
     found = found.filter(~in_addresses | (pl.col("words") > 1))

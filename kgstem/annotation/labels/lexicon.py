@@ -8,11 +8,10 @@ import polars as pl
 
 from kgstem.annotation.corpus import text_batches
 from kgstem.annotation.labels.forms import spell_names, with_variants
-from kgstem.annotation.labels.phrases import Phrases
+from kgstem.annotation.labels.phrases import BagSet, Phrases
 from kgstem.annotation.labels.style import are_abbreviations, are_proper
 from kgstem.annotation.labels.synonyms import find_synonyms
 from kgstem.annotation.labels.words import FUNCTION_WORDS, read_words
-from kgstem.arrays import distinct
 
 MAX_NAMESAKES = 50
 _PROFILE_WORDS = 50
@@ -49,8 +48,8 @@ class Lexicon:
         return pl.concat([forms.filter(~crowded).with_columns(listed=1.0), many.filter(rank <= MAX_NAMESAKES)])
 
     @cached_property
-    def bags(self) -> np.ndarray:
-        return distinct(self.by_bag["bag"].to_numpy())
+    def bags(self) -> BagSet:
+        return BagSet(self.by_bag["bag"].to_numpy())
 
     @cached_property
     def keys(self) -> pl.Series:

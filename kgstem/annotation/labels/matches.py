@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 
 from kgstem.annotation.labels.lexicon import Lexicon
-from kgstem.annotation.labels.phrases import Phrases
+from kgstem.annotation.labels.phrases import BagSet, Phrases
 from kgstem.annotation.spotting import excerpts
 
 SPAN = ["text", "start", "end"]
 
 
-def find_spans(words: pl.DataFrame, bags: np.ndarray, usable: pl.Series) -> pl.DataFrame:
+def find_spans(words: pl.DataFrame, bags: BagSet, usable: pl.Series) -> pl.DataFrame:
     """The runs of `usable` words with one of the `bags`. None ends inside a word or inside an abbreviation."""
     phrases = Phrases(words)
     first, last = phrases.find(bags, usable.to_numpy())

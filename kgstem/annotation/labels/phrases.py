@@ -7,9 +7,24 @@ Function words count only at either end.
 import numpy as np
 import polars as pl
 
-from kgstem.arrays import find
+from kgstem.arrays import distinct, find
 
 MAX_WORDS = 24
+
+
+class BagSet:
+    """A table of the hashes' low bits turns most runs of words away before the search."""
+
+    def __init__(self, bags: np.ndarray) -> None:
+        self._sorted = distinct(bags)
+        self._mask = np.uint64(2 ** (len(bags).bit_length() + 3) - 1)
+        self._present = np.zeros(int(self._mask) + 1, bool)
+        self._present[bags & self._mask] = True
+
+    def holds(self, bags: np.ndarray) -> np.ndarray:
+        held = self._present[bags & self._mask]
+        held[held] = find(self._sorted, bags[held]) >= 0
+        return held
 
 
 class Phrases:
@@ -43,12 +58,12 @@ class Phrases:
             }
         )
 
-    def find(self, bags: np.ndarray, usable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The first and last word of each run of `usable` words in one paragraph whose bag is among the sorted."""
+    def find(self, bags: BagSet, usable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first and last word of each run of `usable` words in one paragraph whose bag is among these."""
         follows = np.append(usable[1:] & (np.diff(self._words["apart"].to_numpy()) == 0), False)
         first, found = np.flatnonzero(usable), [np.empty((2, 0), np.int64)]
         for extra in range(MAX_WORDS):
-            hits = first[find(bags, self.bags(first, first + extra)) >= 0]
+            hits = first[bags.holds(self.bags(first, first + extra))]
             found.append(np.array([hits, hits + extra]))
             first = first[follows[first + extra]]
             if not len(first):

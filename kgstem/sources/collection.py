@@ -39,7 +39,7 @@ class _Needs:
 class Collected:
     def __init__(self, side: Side, ontology: Ontology, needs: _Needs) -> None:
         self.side, self.ontology, self.needs = side, ontology, needs
-        self.index = TripleIndex(needs.spelled, by_graph=bool(side.graphs))
+        self.index = TripleIndex(needs.spelled, by_graph=bool(side.graphs), whole=needs.predicates is None)
         self._counts = {"file": Counter[str](), "graph": Counter[str]()}
         self.graphs: set[str] = set()
         self._blank = TripleIndex(Spelled({None}, {None}), by_graph=bool(side.graphs))

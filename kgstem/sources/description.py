@@ -44,6 +44,8 @@ def gather(triples: pl.DataFrame, ids: pl.Series, depth: int, others: pl.Series 
     classes = triples.filter(pl.col("predicate") == TYPE).join(entities, left_on="subject", right_on="node")
     found = [classes.select("row", path=pl.lit(f"/<{TYPE}>"), value="object")]
     for _ in range(depth):
+        if frontier.is_empty():
+            break
         steps = (
             frontier.join(edges, on="node")
             .filter(~pl.col("shared") | pl.col("from_shared"))

@@ -152,7 +152,7 @@ class _Extraction:
         return pl.concat(tables)
 
     def description(self, field: Field) -> pl.DataFrame:
-        triples = self.index.scan(self.index.predicates).select("subject", "predicate", "object", "literal").collect()
+        triples = self.index.scan_all().select("subject", "predicate", "object", "literal").collect()
         return description.gather_apart(
             renamed(triples, self.blank, self.blank_ids), self.ids, field.depth, field.apart
         )

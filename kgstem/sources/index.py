@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from kgstem.errors import KgstemError
@@ -38,13 +39,16 @@ class Spelled:
 
 
 class TripleIndex:
-    def __init__(self, spelled: Spelled, by_graph: bool) -> None:
+    def __init__(self, spelled: Spelled, by_graph: bool, whole: bool = False) -> None:
+        """`whole` says that it gets every triple, so that copying texts out of their blocks would free nothing."""
+        self.whole = whole
         self.spelled = spelled
         self.by_graph = by_graph
         self.graphs: list[str] | None = None
         """Set this to see only these named graphs."""
         self._held: dict[str, list[pl.DataFrame]] = defaultdict(list)
         self._spilled: dict[str, list[Path]] = defaultdict(list)
+        self._all_held: pl.DataFrame | None = None
         self._room: float = BASE_BYTES
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._files = 0
@@ -55,13 +59,14 @@ class TripleIndex:
 
     def add(self, predicate: str, triples: pl.DataFrame, entities: int) -> None:
         """Take triples of one predicate, with their nodes `s` and `o`, that show this many entities."""
+        self._all_held = None
         self._room += entities * BYTES_PER_ENTITY
         texts = self._needed_texts(predicate, triples)
         edges = triples[["s", "o", "literal", *texts]]
         size = edges.estimated_size() + 16 * len(edges) * len(texts)  # The estimate leaves out each text's view.
         if size <= self._room:
             self._room -= size
-            self._held[predicate].append(copied(edges))
+            self._held[predicate].append(edges if self.whole else copied(edges))
         else:
             self._spilled[predicate].append(self._spill(edges))
 
@@ -87,6 +92,17 @@ class TripleIndex:
             parts += [self._on_disk(predicate)] if predicate in self._spilled else []
             tables.append(self._visible(pl.concat(parts)).with_columns(predicate=pl.lit(predicate)))
         return pl.concat(tables)
+
+    def scan_all(self) -> pl.LazyFrame:
+        """As `scan` of every predicate, of which a graph may have thousands."""
+        if self._all_held is None:
+            held = [(predicate, edges) for predicate, parts in self._held.items() for edges in parts]
+            joined = pl.concat([EDGES.to_frame(), *(edges for _, edges in held)], how="diagonal", rechunk=True)
+            names = pl.Series([predicate for predicate, _ in held], dtype=pl.String)
+            owners = np.repeat(np.arange(len(held)), [len(edges) for _, edges in held])
+            self._all_held = joined.with_columns(predicate=names.gather(owners))
+        on_disk = (self._on_disk(predicate).with_columns(predicate=pl.lit(predicate)) for predicate in self._spilled)
+        return self._visible(pl.concat([self._all_held.lazy(), *on_disk]))
 
     def _needed_texts(self, predicate: str, triples: pl.DataFrame) -> list[str]:
         names = ["graph"] if self.by_graph else []

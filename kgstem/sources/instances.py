@@ -20,7 +20,7 @@ def first_edges(index: TripleIndex, path: PropertyPath) -> pl.LazyFrame:
     tables = []
     for forwards in (True, False):
         names = {predicate for predicate, backwards in last_steps(Inverse(path)) if backwards == forwards}
-        edges = index.scan(index.predicates if None in names else filter(None, names))
+        edges = index.scan_all() if None in names else index.scan(filter(None, names))
         ends = {"node": "s", "value": "subject"} if forwards else {"node": "o", "value": "object"}
         tables.append(edges.filter(pl.lit(forwards) | ~pl.col("literal")).select("graph", "file", **ends))
     return pl.concat(tables)
@@ -33,9 +33,9 @@ def find_instances(index: TripleIndex, side: Side) -> pl.DataFrame:
     elif paths := field_paths(side):
         found = first_edges(index, any_of(paths)).collect()
     else:
-        found = index.scan(index.predicates).select(node="s", value="subject").collect()
+        found = index.scan_all().select(node="s", value="subject").collect()
         # A blank node that something points to is a part of that.
-        held = index.scan(index.predicates).filter(pl.col("object").str.starts_with("_:")).select(node="o")
+        held = index.scan_all().filter(pl.col("object").str.starts_with("_:")).select(node="o")
         found = found.join(held.collect(), "node", "anti")
     return found.unique("node").select("node", "value", literal=pl.repeat(False, pl.len()))
 

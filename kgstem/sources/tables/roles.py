@@ -63,7 +63,8 @@ def _folded(text: str) -> str:
 
 def role_named(header: str) -> str | None:
     """The role for which this is a usual header in some language."""
-    return next((role for role in _FITS if "".join(words_of(header)) in headers_of(role)), None)
+    key = "".join(words_of(header))
+    return next((role for role in _FITS if key in headers_of(role)), None)
 
 
 def headers_of(role: str) -> list[str]:

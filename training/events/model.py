@@ -23,12 +23,6 @@ CITIES, CLOSE_CALLS, FAIR_LISTS, RELISTINGS = 90, 70, 24, 12
 SIZES = (30, 100, 200, 200, 400)
 PAIRS_PER_JOB = 700
 LABELLED_WEIGHT = 4.0
-UNTOLD_WEIGHT = 0.15
-"""Of another occurrence that nothing tells from the right one. Rivals settle these, and the pair's evidence cannot."""
-UNSUPPORTED_WEIGHT = 0.35
-"""Of a match under another title, or at another building, with nothing to show for it. A false link costs more."""
-BY_PAGE_WEIGHT = 6.0
-"""Of a match that only its page gives away, which made publishers seldom produce."""
 
 
 @dataclass(frozen=True)
@@ -55,18 +49,23 @@ def from_listings(listings: pl.DataFrame, seed: int, most: int = PAIRS_PER_JOB) 
 
 
 def _weights(evidence: Evidence, labels: np.ndarray) -> np.ndarray:
-    untimed = ~evidence["time.known"] | (evidence["time.together"] & (evidence["time.dates_only"] > 0))
-    untold = untimed & (evidence["title.found_min"] > 0.9) & ~(evidence["place.name_found_max"] < 0.9)
-    has_clue = evidence["page.same"] > 0
-    for clue in ("title.subject_described_max", "details.performer_named_max", "details.description_found_max"):
-        has_clue |= evidence[clue] > 0.4
+    """Where a pair's evidence cannot decide it, the made cities' mix of events would. These weights decide instead."""
+    is_timed, same_venue = evidence["time.dates_only"] == 0, evidence["place.name_found_max"]
+    untimed = ~evidence["time.known"] | (evidence["time.together"] & ~is_timed)
+    untold = untimed & (evidence["title.found_min"] > 0.9) & ~(same_venue < 0.9)
+    clues = "title.subject_described_max", "details.performer_named_max", "details.description_found_max"
+    retitled = ~np.any([evidence[clue] > 0.4 for clue in clues], axis=0)
     is_near = (evidence["place.address_found_max"] > 0.5) | (evidence["place.log_metres"] < 6)
-    elsewhere = (evidence["place.name_found_max"] < 0.5) & ~is_near
-    elsewhere &= evidence["place.names_a_building_min"] | (evidence["time.dates_only"] == 0)
-    has_clue |= (evidence["pair.same_publisher"] < 0) & (evidence["place.name_found_max"] > 0.9)
-    by_page = (evidence["page.same"] > 0) & ~(evidence["title.subject_found_max"] > 0.4)
-    cases = [untold & ~labels, labels & by_page, labels & (~has_clue | elsewhere)]
-    return np.select(cases, [UNTOLD_WEIGHT, BY_PAGE_WEIGHT, UNSUPPORTED_WEIGHT], 1)
+    other_venue = (same_venue < 0.5) & (evidence["place.names_a_building_min"] | is_timed) & ~is_near
+    other_town = (evidence["place.same_town_max"] == 0) & is_timed & ~is_near
+    weighted = [
+        (~labels & untold, 0.15),  # another date of the series, which only its rivals give away
+        (labels & retitled & (evidence["page.same"] > 0), 6),  # seldom made, but sure
+        (labels & other_town, 0.15),  # this and the next two: a false link costs more than a missed one
+        (labels & retitled & (evidence["pair.same_publisher"] < 0) & (same_venue > 0.9), 0.85),
+        (labels & (retitled | other_venue), 0.35),
+    ]
+    return np.select(*map(list, zip(*weighted, strict=True)), 1)
 
 
 def from_labels(source: object, gold: pl.DataFrame) -> Sample:

@@ -45,14 +45,13 @@ def evidence_on(comparison: Comparison, fields: dict[str, str]) -> Evidence:
     schedule = Schedule(comparison, fields)
     left, right = (Listings(comparison, fields, rows) for rows in (comparison.pairs.left, comparison.pairs.right))
     years = [np.nan_to_num(1970 + clock.shown // _YEAR, nan=-1).astype(int) for clock in schedule.clocks]
-    publishers = np.full(len(comparison), -1) if comparison.entities.linking else comparison.same_publisher()
     return (
         grouped("time", schedule.evidence())
         | grouped("title", titles(left, right, years))
         | grouped("place", places(left, right) | _distance(comparison, fields.get("geo")))
         | grouped("details", details(left, right))
         | grouped("page", _pages(comparison, fields.get("url")))
-        | {"pair.same_publisher": publishers}
+        | {"pair.same_publisher": comparison.same_publisher()}
     )
 
 

@@ -20,7 +20,7 @@ UNSCORED = -2.0
 """The log-odds of two listings with one start and other words that were not compared, as on one side of a link."""
 NEVER = -30.0
 IMAGINED_LISTINGS = 10
-MOST_AFFINITY = 2.2
+MOST_AFFINITY, ROUNDS = 2.2, 4
 _CLOCK = 2**24
 """Starts are kept in minutes on a clock that goes round in this many, which single precision holds exactly."""
 
@@ -39,12 +39,14 @@ def affinity(pairs: Pairs, publishers: np.ndarray, log_odds: np.ndarray) -> np.n
     a, b = publishers[pairs.left], publishers[pairs.right]
     chosen = np.flatnonzero((log_odds > PLAUSIBLE - 1) & (a != b) & (a > 0) & (b > 0))
     ends = {"end": np.r_[pairs.left[chosen], pairs.right[chosen]], "pair": np.tile(chosen, 2)}
-    table = pl.DataFrame(ends | {"both": (a + b)[ends["pair"]], "chance": sigmoid(log_odds[ends["pair"]])})
-    best = table.filter(pl.col("chance") == pl.col("chance").max().over("end", "both"))
-    share = (pl.col("chance").sum() + IMAGINED_LISTINGS / 2) / (pl.len() + IMAGINED_LISTINGS)
+    table = pl.DataFrame(ends | {"both": (a + b)[ends["pair"]], "log_odds": log_odds[ends["pair"]]})
+    best = table.filter(pl.col("log_odds") == pl.col("log_odds").max().over("end", "both"))
+    pair, group = best["pair"].to_numpy(), np.unique(best["both"].to_numpy(), return_inverse=True)[1]
     added = np.zeros(len(pairs))
-    added[best["pair"].to_numpy()] = logit(best.select(share.over("both")).to_series().to_numpy())
-    return added.clip(0, MOST_AFFINITY)
+    for _ in range(ROUNDS):
+        matched = np.bincount(group, sigmoid(log_odds[pair] + added[pair])) + IMAGINED_LISTINGS / 2
+        added[pair] = logit(matched / (np.bincount(group) + IMAGINED_LISTINGS)).clip(0, MOST_AFFINITY)[group]
+    return added
 
 
 def rivals_effect(pairs: Pairs, log_odds: np.ndarray, shifted: np.ndarray, sketches: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 import json
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
@@ -18,27 +19,43 @@ from kgstem.domains.place import PlaceStack
 from kgstem.evaluation import score_links
 from kgstem.links import read_gold
 from training.places.labelled import SETS, sources_of
-from training.places.model import fit
+from training.places.model import SOURCES, fit, observed
 
 PLACES = DATA / "places"
 SPLINK = dict(zip((*SETS, "pit-complete"), (0.873, 0.929, 0.781, 0.865, 0.844, 0.612, 0.820), strict=True))
 """As published with the data: trained on `train.csv`, with the threshold chosen on the test labels."""
 
 
-@contextmanager
-def left_out(city: str) -> Iterator[None]:
-    """Make the built-in place model one that never saw this city. It is trained once for each shipped model."""
-    saved = CACHE / f"place-{sha256(PlaceStack.model_file.read_bytes()).hexdigest()[:12]}-without-{city}.json"
+FOLDS = (
+    ("pit", "towns", "osm-porto"),
+    ("sin", "museums-fr", "osm-moscow"),
+    ("sea", "stations-de", "overture-pairs", "osm-andorra", "osm-monaco"),
+)
+"""The cities and tasks that are left out of training together."""
+_observed = cache(observed)
+
+
+def model_without(fold: tuple[str, ...]) -> Path:
+    """It is trained once for each shipped model."""
+    saved = CACHE / f"place-{sha256(PlaceStack.model_file.read_bytes()).hexdigest()[:12]}-without-{fold[0]}.json"
     if not saved.exists():
         CACHE.mkdir(exist_ok=True)
-        saved.write_text(json.dumps(fit(without_city=city).to_json()))
-    with patch.object(PlaceStack, "built_in", return_value=PlaceStack.from_json(json.loads(saved.read_text()))):
-        yield
+        saved.write_text(json.dumps(fit([_observed(name) for name in SOURCES if not name.startswith(fold)]).to_json()))
+    return saved
+
+
+def left_out(name: str) -> AbstractContextManager[object]:
+    """Make the built-in place model one that never saw this task, or this set's city."""
+    for fold in FOLDS:
+        if name.startswith(fold):
+            model = PlaceStack.from_json(json.loads(model_without(fold).read_text()))
+            return patch.object(PlaceStack, "built_in", return_value=model)
+    return nullcontext()
 
 
 def run(name: str, **options: object) -> kgstem.LinkSet:
     sources = sources_of(name)
-    with left_out(name.split("-")[0]):
+    with left_out(name):
         return (kgstem.link if len(sources) == 2 else kgstem.dedupe)(*sources, mapping="place", **options)
 
 

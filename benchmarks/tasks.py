@@ -7,13 +7,14 @@ from contextlib import AbstractContextManager, ExitStack
 from statistics import mean
 
 import kgstem
+from benchmarks import places
 from benchmarks.common import print_table
 from benchmarks.suite import Task, read_tasks
 from benchmarks.tfidf import tfidf_links
 from kgstem.errors import KgstemError
 from training import general
 
-LEFT_OUT: list[Callable[[str], AbstractContextManager[object]]] = [general.without]
+LEFT_OUT: list[Callable[[str], AbstractContextManager[object]]] = [places.left_out, general.without]
 """For each built-in model: given a task's name, a context in which that model is one trained without the task."""
 
 

@@ -49,6 +49,26 @@ def find(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(ordered[at] == values, at, -1)
 
 
+class HashIndex:
+    """`find` for sorted hashes. They are spread evenly, so their top bits all but give their place."""
+
+    def __init__(self, hashes: np.ndarray) -> None:
+        bits = len(hashes).bit_length() + 1
+        self.hashes, self.shift = hashes, np.uint64(64 - bits)
+        sizes = np.bincount((hashes >> self.shift).view(np.int64), minlength=1 << bits)
+        self.firsts = np.minimum(np.cumsum(sizes) - sizes, len(hashes) - 1).astype(np.int32)
+
+    def find(self, values: np.ndarray) -> np.ndarray:
+        if not len(self.hashes):
+            return np.full(len(values), -1)
+        at = self.firsts.take((values >> self.shift).view(np.int64))
+        behind = np.flatnonzero(self.hashes.take(at) < values)
+        while len(behind := behind[at[behind] < len(self.hashes) - 1]):
+            at[behind] += 1
+            behind = behind[self.hashes.take(at[behind]) < values[behind]]
+        return np.where(self.hashes.take(at) == values, at, -1)
+
+
 def group_max(groups: np.ndarray, values: np.ndarray, size: int, empty: float = 0.0) -> np.ndarray:
     largest = np.full(size, empty, values.dtype)
     np.maximum.at(largest, groups, values)

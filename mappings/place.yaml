@@ -19,7 +19,7 @@ fields:
       - osmkey:name|osmkey:alt_name|osmkey:official_name|osmkey:short_name|osmkey:int_name
     columns:
       [name, title, place name, business name, venue name, alternate name, alternate names, alt name, official name,
-       short name, int name]
+       short name, int name, name alt, ascii name]
   geo:
     kind: geo
     lat:
@@ -92,7 +92,6 @@ fields:
     path: a|wdt:P31/rdfs:label?|gn:featureCode
     columns: [feature code, feature class]
   authority:
-    kind: identifier
-    cleaners: [authority]
+    kind: authority
     path: owl:sameAs|schema:sameAs|wdt:P1566|osmkey:wikidata
     columns: [same as, wikidata, wikidata id, qid, geonames, geonames id, geoname id]

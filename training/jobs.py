@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.blocking import Index
-from kgstem.fields.statistics import Tallies, TermCounts
+from kgstem.fields.statistics import Tallies
 from kgstem.matching.matcher import Examples
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.settings import settle
@@ -29,8 +29,10 @@ def in_isolation(examples: Examples, count: int, seed: int) -> Examples:
     chosen = np.sort(random.permutation(np.flatnonzero(~np.isnan(examples.labels)))[:count])
     pairs = examples.pairs[chosen]
     entities = examples.entities.take(np.stack([pairs.left, pairs.right], axis=1).ravel())
-    nothing = TermCounts.tally(np.zeros(0, np.uint64))
-    statistics = {name: Tallies(2, dict.fromkeys(t.counts, nothing)) for name, t in examples.statistics.items()}
+    statistics = {
+        name: Tallies(2, {term: replace(own, counts=own.counts.clip(max=2)) for term, own in tallies.counts.items()})
+        for name, tallies in entities.statistics().items()
+    }
     rows = np.arange(0, len(entities), 2)
     weights = None if examples.weights is None else examples.weights[chosen]
     return Examples(

@@ -19,8 +19,12 @@ def _steps(axes: int) -> np.ndarray:
 
 
 class Grid:
-    def __init__(self, dimension: Dimension, size: int) -> None:
+    def __init__(self, dimension: Dimension, size: int, vague: np.ndarray | None = None) -> None:
+        """`vague` marks the points that may lie far from their partners."""
         self.dimension = dimension
+        self.vague = np.zeros(size, bool)
+        if vague is not None:
+            self.vague[dimension.rows[vague]] = True
         self.lengths = np.bincount(dimension.rows, minlength=size).astype(np.int32)
         self.starts = np.cumsum(self.lengths, dtype=np.int32) - self.lengths
         self.placed = self.lengths > 0

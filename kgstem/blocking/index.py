@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kgstem.arrays import CORES, in_threads, slices
+from kgstem.arrays import CORES, in_threads
 from kgstem.blocking.cells import Grid
 from kgstem.blocking.pairs import Pairs
 from kgstem.blocking.pruning import Pruner
@@ -45,12 +45,7 @@ def index_keys(entities: Entities, statistics: Statistics) -> pl.DataFrame:
         # An entity counts once in a block, however many of its values have the key.
         return found if column.is_single else found.unique()
 
-    shares = [
-        (name, part)
-        for name, column in entities.columns.items()
-        if len(column.lines)
-        for part in (slices(len(column.lines)) if column.is_single else [slice(None)])
-    ]
+    shares = [(name, part) for name, column in entities.columns.items() if len(column.lines) for part in column.parts()]
     return pl.concat([KEYS.to_frame(), *in_threads(keys, shares)])
 
 
@@ -125,9 +120,11 @@ class Index:
     @cached_property
     def _grids(self) -> list[Grid]:
         siblings = {name: column.lines for name, column in self.entities.columns.items()}
-        columns = sorted(self.entities.columns.values(), key=lambda column: column.kind.split_order)
-        dimensions = [column.kind.dimension(column.lines, siblings) for column in columns if len(column.lines)]
-        return [Grid(dimension, len(self.entities)) for dimension in dimensions if dimension is not None]
+        return [
+            Grid(dimension, len(self.entities), column.kind.vague(column.lines, self.statistics[name]))
+            for name, column in sorted(self.entities.columns.items(), key=lambda item: item[1].kind.split_order)
+            if len(column.lines) and (dimension := column.kind.dimension(column.lines, siblings)) is not None
+        ]
 
     @cached_property
     def _names(self) -> np.ndarray:

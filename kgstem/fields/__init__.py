@@ -2,6 +2,7 @@
 
 from kgstem.fields.address import Address
 from kgstem.fields.area import Area
+from kgstem.fields.authority import Authority
 from kgstem.fields.category import Category
 from kgstem.fields.cleaners import CLEANERS
 from kgstem.fields.comparators import COMPARATORS
@@ -24,6 +25,7 @@ KINDS: dict[str, type[Kind]] = {
     "area": Area,
     "time": Time,
     "identifier": Identifier,
+    "authority": Authority,
     "number": Number,
     "category": Category,
     "description": Description,

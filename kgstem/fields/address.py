@@ -4,10 +4,14 @@ import numpy as np
 import polars as pl
 
 from kgstem.fields.kind import Estimator, Evidence, Rule
+from kgstem.fields.language.generic import MIX
 from kgstem.fields.language.signatures import Overlap
-from kgstem.fields.language.words import IS_GENERIC, IS_MARK, MAX_WORDS, Words, agreement, align, both_ways
+from kgstem.fields.language.words import MAX_WORDS, Words, agreement, align, both_ways
 from kgstem.fields.statistics import Tallies
-from kgstem.fields.text import MIX, Text
+from kgstem.fields.text import Text
+
+_STREET_WORDS = 5
+"""What follows so many words is rather the town or a note."""
 
 
 def _first(words: Words, wanted: np.ndarray) -> np.ndarray:
@@ -19,11 +23,14 @@ def _first(words: Words, wanted: np.ndarray) -> np.ndarray:
 
 
 def _house(words: Words) -> np.ndarray:
-    return _first(words, words.is_number & (words.text.str.len_bytes().to_numpy() < 6))
+    return _first(words, words.is_number & (words.letters < 6))
 
 
-def _street(words: Words) -> np.ndarray:
-    return _first(words, ~words.is_number & (words.flags & (IS_GENERIC | IS_MARK) == 0))
+def _street(words: Words, weights: np.ndarray) -> np.ndarray:
+    """The first word that is about as rare as any, since "rua" or "улица" is common in any language."""
+    early = np.arange(len(weights)) - words.starts[words.owner] < _STREET_WORDS
+    worth = weights * (early & ~words.is_number & (words.letters > 1))
+    return _first(words, worth > 0.8 * words.most(worth)[words.owner])
 
 
 class Address(Text):
@@ -34,7 +41,7 @@ class Address(Text):
 
     def keys(self, lines: pl.DataFrame, tallies: Tallies) -> pl.DataFrame:
         words = Words(lines["norm"])
-        house, street = _house(words), _street(words)
+        house, street = _house(words), _street(words, 1 / np.log1p(tallies.of("word", words.hash)))
         keys = pl.DataFrame({"row": lines["row"], "key": words.hash[house] * MIX + words.hash[street]})
         return keys.filter((house >= 0) & (street >= 0))
 
@@ -45,16 +52,19 @@ class Address(Text):
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
         a, b = Words(left["norm"]), Words(right["norm"])
         found_a, found_b = align(a, b)
-        house_a, house_b, street_a, street_b = _house(a), _house(b), _street(a), _street(b)
-        covered, numbers_left = [], []
+        house_a, house_b = _house(a), _house(b)
+        covered, numbers_left, streets = [], [], []
         for words, found in ((a, found_a), (b, found_b)):
             weights = words.weights(tallies)
+            streets.append(_street(words, weights))
             covered.append(words.total(weights * found) / words.total(weights))
             numbers_left.append(np.minimum(words.total(words.is_number & (found == 0)), 3))
+        street_a, street_b = streets
         return {
             "similarity": (covered[0] + covered[1]) / 2,
             "same_house": agreement(house_a >= 0, house_b >= 0, found_a[house_a] + found_b[house_b] > 0),
             "same_street": agreement(street_a >= 0, street_b >= 0, found_a[street_a] + found_b[street_b] > 0.5),
+            "equal": (a.norm == b.norm).to_numpy(),
             **both_ways("covered", *covered),
             **both_ways("numbers_left", *numbers_left),
         }

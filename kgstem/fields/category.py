@@ -5,9 +5,12 @@ import polars as pl
 
 from kgstem.fields.cleaners import CLEANERS
 from kgstem.fields.kind import KEYS, Estimator, Evidence, Rule
-from kgstem.fields.language.words import ANY_SORT, MAX_WORDS, SORT_BITS, Words, agreement, align, both_ways
+from kgstem.fields.language.generic import generic_words
+from kgstem.fields.language.sorts import ANY_SORT
+from kgstem.fields.language.words import MAX_WORDS, Words, agreement, align
 from kgstem.fields.statistics import Tallies
 from kgstem.fields.text import Text
+from kgstem.options import ReadOptions
 
 
 class Category(Text):
@@ -16,8 +19,18 @@ class Category(Text):
     has_words = True
     max_words = MAX_WORDS
 
+    def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
+        """`stated` holds the sorts of place that the value names."""
+        distinct = super().parse(raw.select("value").unique(), options)
+        distinct = distinct.with_columns(stated=Words(distinct["norm"]).sorts() & ANY_SORT)
+        return raw.join(distinct, "value", maintain_order="left")
+
+    def normalised(self, values: pl.Series) -> pl.Series:
+        return generic_words().split_compounds(super().normalised(values))
+
     def prepared(self, values: pl.Series) -> pl.Series:
-        return CLEANERS["local_name"](values).str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
+        words = CLEANERS["local_name"](values).str.replace_all(r"(\p{Ll})(\p{Lu})", "$1 $2")
+        return generic_words().space_out(words)
 
     def terms(self, lines: pl.DataFrame) -> dict[str, np.ndarray]:
         return {}
@@ -32,13 +45,12 @@ class Category(Text):
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
         a, b = Words(left["norm"]), Words(right["norm"])
         shared = np.minimum(*(words.most(found) for words, found in zip((a, b), align(a, b), strict=True)))
-        sorts_a, sorts_b = a.sorts() & ANY_SORT, b.sorts() & ANY_SORT
+        sorts_a, sorts_b = left["stated"].to_numpy(), right["stated"].to_numpy()
         same_sort = agreement(sorts_a > 0, sorts_b > 0, sorts_a & sorts_b > 0)
-        evidence = {"similarity": (2 * shared + same_sort + 1) / 4, "shared": shared, "same_sort": same_sort}
-        evidence["equal"] = (a.norm == b.norm).to_numpy()
-        # A stop or a car park takes the name of what it serves.
-        serving = SORT_BITS["transit"] | SORT_BITS["part"]
-        evidence["one_serves"] = (sorts_a & serving > 0) != (sorts_b & serving > 0)
-        for sort in ("transit", "part", "complex", "food"):
-            evidence |= both_ways(sort, sorts_a & SORT_BITS[sort] > 0, sorts_b & SORT_BITS[sort] > 0)
-        return evidence
+        equal = (a.norm == b.norm).to_numpy()
+        return {
+            "similarity": (2 * shared + same_sort + 1) / 4,
+            "shared": shared,
+            "same_sort": same_sort,
+            "equal": equal,
+        }

@@ -64,6 +64,12 @@ class Column:
         both = np.flatnonzero((i | j) >= 0)
         return (both, i, j) if len(both) == len(left) else (both, i[both], j[both])
 
+    def parts(self) -> list[slice]:
+        """Slices of the lines, to work on one at a time. None cuts through an entity."""
+        cuts = [part.start for part in slices(len(self.lines))][1:]
+        starts = [0, *dict.fromkeys(self.starts[self.lines["row"].to_numpy()[cuts]].tolist())]
+        return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(self.lines)], strict=True)]
+
     def costs(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """For each pair of entities, the most that `line_pairs` gives."""
         a, b = self.lengths[left].astype(np.int64), self.lengths[right]
@@ -114,6 +120,8 @@ class Entities:
             return Column(kind, _in_order(kind.parse(records.values[name], options)), size)
 
         columns = dict(zip(side.fields, in_threads(column, side.fields), strict=True))
+        parsed = {name: column.lines for name, column in columns.items()}
+        columns = {name: replace(c, lines=c.kind.complete(c.lines, parsed, size)) for name, c in columns.items()}
         unreadable = {name: len(records.values[name]) - len(columns[name].lines) for name in columns}
         publishers = np.zeros(size, np.uint64)
         publishers[records.publishers["row"].to_numpy()] = records.publishers["value"].hash().to_numpy()
@@ -183,7 +191,7 @@ class Entities:
 
         def tally(column: Column) -> Tallies:
             lines = column.lines.with_columns(near=near[column.lines["row"].to_numpy()])
-            parts = [column.kind.terms(lines[part]) for part in slices(len(lines))]
+            parts = [column.kind.terms(lines[part]) for part in column.parts()]
             counts = {name: TermCounts.tally(np.concatenate([terms[name] for terms in parts])) for name in parts[0]}
             return Tallies(len(lines), counts)
 

@@ -2,9 +2,11 @@
 
 import numpy as np
 import polars as pl
+from rapidfuzz.distance import Prefix
 
 from kgstem.fields.cleaners import clean
 from kgstem.fields.kind import KEYS, Dimension, Estimator, Evidence, Kind, Rule
+from kgstem.fields.language.words import pairwise
 from kgstem.fields.statistics import Tallies
 from kgstem.mapping.model import Field
 from kgstem.options import ReadOptions
@@ -47,4 +49,11 @@ class Identifier(Kind):
 
     def compare(self, left: pl.DataFrame, right: pl.DataFrame, tallies: Tallies) -> Evidence:
         equal = (left["norm"] == right["norm"]).to_numpy()
-        return {"similarity": equal, "rarity": equal * 2 / np.maximum(tallies.of("code", left["norm"].hash()), 2)}
+        # Codes that start alike are of one district, switchboard or website.
+        a, b = left["norm"].filter(~equal), right["norm"].filter(~equal)
+        start = np.ones(len(equal), np.float32)
+        start[~equal] = pairwise(a, b, Prefix.similarity) / np.clip(
+            np.minimum(*(codes.str.len_chars().to_numpy() for codes in (a, b))), 1, 14
+        )
+        rarity = equal * 2 / np.maximum(tallies.of("code", left["norm"].hash()), 2)
+        return {"similarity": equal, "rarity": rarity, "same_start": start.clip(max=1)}

@@ -29,6 +29,8 @@ class Dimension:
     """Cell widths, from coarse to fine."""
     alone: tuple[float, ...] = ()
     """Cell widths at which lying close is reason enough to compare."""
+    widest: float = 0.0
+    """The cell width for vague values."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Kind(ABC):
     """Blocks are split along dimensions of low order first."""
     best_estimate = float("inf")
     """The most that `estimator` gives. A low bound lets pruning skip the field for pairs that it could not save."""
+    gives_verdicts = False
+    """Whether `compare` gives a `verdict`: 1 or -1 where the field alone settles a pair."""
     gathers = False
     """Whether it holds many values of many paths, so that the closest two say nothing."""
     has_words = False
@@ -66,6 +70,10 @@ class Kind(ABC):
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
         """Add the parsed columns, and leave out the lines that cannot be read."""
 
+    def complete(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame], size: int) -> pl.DataFrame:
+        """Add the columns that depend on the other fields of the `size` entities."""
+        return lines
+
     def shown(self, lines: pl.DataFrame) -> pl.Series:
         """The values as people should see them."""
         return lines["value"]
@@ -79,6 +87,10 @@ class Kind(ABC):
         return KEYS.to_frame()
 
     def dimension(self, lines: pl.DataFrame, siblings: dict[str, pl.DataFrame]) -> Dimension | None:
+        return None
+
+    def vague(self, lines: pl.DataFrame, tallies: Tallies) -> np.ndarray | None:
+        """Which lines may lie far from their partners along the dimension."""
         return None
 
     def neighbourhood(self, lines: pl.DataFrame) -> pl.Series | None:

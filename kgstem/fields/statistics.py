@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kgstem.arrays import runs
+from kgstem.arrays import HashIndex, runs
 
 
 @dataclass(frozen=True)
@@ -32,24 +32,12 @@ class TermCounts:
         return TermCounts(self.terms[self.counts > 1], self.counts[self.counts > 1])
 
     def of(self, terms: np.ndarray) -> np.ndarray:
-        if not len(self.terms):
-            return np.ones(len(terms), np.float32)
-        shift, firsts = self._buckets
-        last = len(self.terms) - 1
-        at = firsts.take((terms >> shift).view(np.int64))
-        behind = np.flatnonzero(self.terms.take(at) < terms)
-        while len(behind := behind[at[behind] < last]):
-            at[behind] += 1
-            behind = behind[self.terms.take(at[behind]) < terms[behind]]
-        return np.where(self.terms.take(at) == terms, self.counts.take(at), np.float32(1))
+        index, counts = self._lookup
+        return counts.take(index.find(terms))
 
     @cached_property
-    def _buckets(self) -> tuple[np.uint64, np.ndarray]:
-        """Hashes are spread evenly, so their top bits all but give their place, however many there are."""
-        bits = len(self.terms).bit_length() + 1
-        shift = np.uint64(64 - bits)
-        sizes = np.bincount((self.terms >> shift).view(np.int64), minlength=1 << bits)
-        return shift, np.minimum(np.cumsum(sizes) - sizes, len(self.terms) - 1).astype(np.int32)
+    def _lookup(self) -> tuple[HashIndex, np.ndarray]:
+        return HashIndex(self.terms), np.append(self.counts, np.float32(1))
 
 
 @dataclass(frozen=True)

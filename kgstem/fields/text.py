@@ -6,6 +6,7 @@ import polars as pl
 from kgstem.arrays import slices
 from kgstem.fields.cleaners import clean
 from kgstem.fields.kind import Estimator, Evidence, Kind, Rule
+from kgstem.fields.language.generic import MIX
 from kgstem.fields.language.normalise import normalise
 from kgstem.fields.language.signatures import Overlap, signatures
 from kgstem.fields.language.words import Words, both_ways
@@ -13,7 +14,6 @@ from kgstem.fields.statistics import Tallies
 from kgstem.options import ReadOptions
 
 PLACEHOLDERS = ["", "n a", "na", "null", "none", "nan", "unknown", "unnamed", "tba", "tbd"]
-MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def rare_word_keys(lines: pl.DataFrame, words: Words, tallies: Tallies, most: int) -> pl.DataFrame:
@@ -32,10 +32,12 @@ class Text(Kind):
     max_words = 400
 
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
-        cleaned = (clean(raw["value"][part], self.field.cleaners) for part in slices(len(raw)))
-        lines = raw.with_columns(norm=pl.concat(normalise(self.prepared(values)) for values in cleaned))
+        lines = raw.with_columns(norm=self.normalised(clean(raw["value"], self.field.cleaners)))
         lines = lines.filter(~pl.col("norm").is_in(PLACEHOLDERS))
         return lines.with_columns(**signatures(lines["norm"]))
+
+    def normalised(self, values: pl.Series) -> pl.Series:
+        return pl.concat(normalise(self.prepared(values[part])) for part in slices(len(values)))
 
     def prepared(self, values: pl.Series) -> pl.Series:
         return values

@@ -6,7 +6,11 @@ import numpy as np
 
 from kgstem.matching.learners.trees import MISSING
 
-CHANGED_EVIDENCE: dict[str, dict[str, str | None]] = {}
+CHANGED_EVIDENCE: dict[str, dict[str, str | None]] = {
+    "category": dict.fromkeys(
+        ["one_serves", *(f"{sort}_{end}" for sort in ("transit", "part", "complex", "food") for end in ("min", "max"))]
+    ),
+}
 """By field kind: evidence of version 1 under today's name, or None if it is gone or means something else now."""
 _RIVALS = ("strength", "lead", "agrees", "elsewhere", "has_better", "others")
 _CONTEXT = ["prior.decided", *(f"rival.{name}_{end}" for end in ("stronger", "weaker") for name in _RIVALS)]

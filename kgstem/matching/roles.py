@@ -5,7 +5,7 @@ from kgstem.mapping import Field
 
 Roles = dict[str, str]
 """The kind of field that plays each role."""
-BY_NAME_ONLY = ("postcode", "town", "country", "url", "performer")
+BY_NAME_ONLY = ("postcode", "town", "country", "url", "performer", "phone", "website", "class")
 """Many fields have the kind of these roles and mean something else, so they need the role's name, or its cleaner."""
 
 

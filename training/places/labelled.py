@@ -9,6 +9,7 @@ import polars as pl
 
 from benchmarks.common import DATA
 from kgstem.blocking import Index, Pairs
+from kgstem.blocking.pruning import estimate_at
 from kgstem.links import read_gold
 from kgstem.links.components import components
 from kgstem.matching.matcher import Examples
@@ -18,7 +19,8 @@ from kgstem.pipeline.settings import settle
 
 SETS = ("pit-osm-fsq", "pit-osm-yelp", "sin-osm-fsq", "sin-osm-yelp", "sea-dedupe", "sin-dedupe")
 IMPLIED_WEIGHT = 0.3
-MOST_IMPLIED = 4000
+MOST_IMPLIED = 6000
+UNLIKE = -0.5
 
 
 def sources_of(name: str) -> list[Path]:
@@ -35,13 +37,16 @@ def labelled(name: str, splits: Sequence[str] = ("train", "valid")) -> Iterator[
 
 
 def _with_implied_negatives(examples: Examples) -> Examples:
-    """Labelled non-matches are mostly far apart. Neighbours that each match something else supply close ones."""
+    """Labelled non-matches are mostly far apart. Neighbours supply close ones: those that each match
+    something else, and those whose names have next to nothing in common.
+    """
     pairs, matches = examples.pairs, examples.pairs[examples.labels == 1]
     cluster = components(len(examples.entities), matches.left, matches.right)
     matched = np.bincount(cluster)[cluster] > 1
     names = examples.entities.columns["label"]
     name = np.append(names.lines["norm"].hash().to_numpy(), 0)[names.first]
-    implied = np.isnan(examples.labels) & matched[pairs.left] & matched[pairs.right]
+    unlike = estimate_at(names, names.estimator(examples.statistics["label"]), pairs) < UNLIKE
+    implied = np.isnan(examples.labels) & ((matched[pairs.left] & matched[pairs.right]) | unlike)
     implied &= (cluster[pairs.left] != cluster[pairs.right]) & (name[pairs.left] != name[pairs.right])
     implied[np.random.default_rng(0).permutation(np.flatnonzero(implied))[MOST_IMPLIED:]] = False
     labels = np.where(implied, 0, examples.labels)

@@ -1,7 +1,12 @@
 """Words for made places. Distinctive words are invented, since a model never sees them, only how they compare."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from random import Random
+
+import polars as pl
+
+from kgstem.fields.language.generic import TABLE, generic_words
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,10 @@ class Language:
     streets: list[tuple[str, str]]
     """Long and short forms."""
     joiner: str
+
+    @property
+    def unspaced(self) -> bool:
+        return not self.joiner
 
 
 def _trades(text: str) -> list[tuple[str, list[str]]]:
@@ -74,6 +83,46 @@ CHINESE = Language(
     "",
 )
 
+LARGE = [
+    ("park", "Park", 15),
+    ("university", "University", 15),
+    ("airport", "Airport", 60),
+    ("neighbourhood", "", 40),
+    ("village", "", 50),
+    ("city", "", 100),
+    ("lake", "Lake", 40),
+]
+"""A category, its generic word, and how many times further apart than a shop's its records lie."""
+
+
+@cache
+def _translations() -> dict[str, list[str]]:
+    table = pl.read_csv(TABLE).drop_nulls(["sorts", "english"])
+    return dict(table.group_by("english", maintain_order=True).agg("word").rows())
+
+
+@cache
+def english_of(word: str) -> str:
+    """Of a generic word in Chinese, as far as the word table knows it."""
+    known = generic_words().space_out(pl.Series([word])).item().split()[-1]
+    return next((english for english, words in _translations().items() if known in words), "").title()
+
+
+def foreign(random: Random) -> Language:
+    """English with other generic words, of which the word table knows most."""
+
+    def translated(phrase: str) -> str:
+        known = _translations().get(phrase.lower().rpartition(" ")[2]) if random.random() < 0.8 else None
+        return random.choice(known).title() if known else invented(ENGLISH, random)
+
+    return replace(
+        ENGLISH,
+        trades=[(category, [translated(word) for word in words[:3]]) for category, words in ENGLISH.trades],
+        complexes=[translated(word) for word in ENGLISH.complexes],
+        streets=[(word, word[:2]) for word in (invented(ENGLISH, random) for _ in range(4))],
+    )
+
+
 _ONSETS = "b br c ch cl d dr f fl g gr h j k l m n p pr r s sh st t th tr v w y z".split()
 _VOWELS = "a e i o u a e i o ea ou ai ie".split()
 _CODAS = ["", "", "", "", "n", "r", "l", "s", "t", "m", "ck", "nd", "ll", "ng", "rt"]
@@ -84,10 +133,22 @@ _CHARACTERS = (
 
 
 def invented(language: Language, random: Random) -> str:
-    if language is CHINESE:
+    if language.unspaced:
         return "".join(random.choices(_CHARACTERS, k=random.choice((2, 2, 2, 3))))
     syllables = random.choice((1, 2, 2, 2, 3))
     return "".join(random.choice(part) for _ in range(syllables) for part in (_ONSETS, _VOWELS, _CODAS)).title()
+
+
+_SPELLINGS = [
+    pair.split(":") for pair in "k:c c:k y:i i:y ch:tch sh:ch v:w w:v ou:u u:ou j:dzh h:kh s:z f:ph e:a o:u".split()
+]
+
+
+def respelt(word: str, random: Random) -> str:
+    """As another language or transliteration has it."""
+    for old, new in random.sample(_SPELLINGS, 4):
+        word = word.lower().replace(old, new).title()
+    return word + random.choice(("", "", "", "", "a", "e", "sk"))
 
 
 def misspelt(word: str, random: Random) -> str:

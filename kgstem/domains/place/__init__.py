@@ -3,13 +3,36 @@
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
+
+from kgstem.blocking import Pairs
 from kgstem.domains.domain import Clues, Domain
+from kgstem.domains.place.evidence import CARRIED, against_sure_matches, sort_evidence
+from kgstem.domains.place.rules import from_evidence, sorts_clash
+from kgstem.fields.entities import Entities
+from kgstem.fields.kind import Evidence
+from kgstem.matching import Comparison
 from kgstem.matching.roles import Roles
 from kgstem.matching.stack import Stack
 
 
 class PlaceStack(Stack):
     name, model_file = "place-stack", Path(__file__).with_name("model.json.gz")
+    carried = CARRIED
+
+    @classmethod
+    def evidence(cls, comparison: Comparison, roles: Roles, fields: dict[str, str]) -> Evidence:
+        """A class counts only through its sort, since vocabularies share no other words."""
+        compared = {role: kind for role, kind in roles.items() if role != "class"}
+        return super().evidence(comparison, compared, fields) | sort_evidence(comparison)
+
+    @classmethod
+    def ruled(cls, comparison: Comparison, evidence: Evidence) -> np.ndarray:
+        return sorts_clash(comparison) + from_evidence(evidence, len(comparison))
+
+    @classmethod
+    def job_evidence(cls, entities: Entities, pairs: Pairs, log_odds: np.ndarray, carried: Evidence) -> Evidence:
+        return against_sure_matches(entities, pairs, log_odds, carried)
 
 
 class Place(Domain):
@@ -19,7 +42,12 @@ class Place(Domain):
         "geo": "geo",
         "address": "address",
         "postcode": "identifier",
+        "town": "area",
+        "country": "area",
+        "phone": "identifier",
+        "website": "identifier",
         "category": "category",
+        "class": "category",
     }
 
     def recognise(self, clues: Clues) -> str | None:
@@ -29,4 +57,6 @@ class Place(Domain):
             return "their class is one of places"
         if "geo" in clues.filled:
             return "they have names and coordinates"
-        return "they have just names and addresses" if "address" in clues.filled and not clues.others else None
+        located = "address" in clues.filled or {"town", "postcode"} <= clues.filled.keys()
+        # Where much else is known of them, their address is not what tells them apart.
+        return "they have names and addresses" if located and 2 * len(clues.others) < len(clues.filled) else None

@@ -8,7 +8,7 @@ from functools import cache
 import polars as pl
 from anyascii import anyascii
 
-from kgstem.fields.language.lexicon import FILLERS, GENERIC, SHORT_FORMS, SORTS
+from kgstem.fields.language.lexicon import FILLERS, GENERIC, SHORT_FORMS
 
 HAN = "\u3400-\u9fff"
 _HAN_DIGITS = dict(zip("零一二三四五六七八九", "0123456789", strict=True))
@@ -20,7 +20,7 @@ _PUNCTUATION = {chr(code): "  " for code in range(128) if not chr(code).isalnum(
 
 @cache
 def _han_words() -> re.Pattern[str]:
-    listed = [word for word in (*FILLERS, *GENERIC, *" ".join(SORTS.values()).split()) if not word.isascii()]
+    listed = [word for word in (*FILLERS, *GENERIC) if not word.isascii()]
     return re.compile("|".join([*sorted(listed, key=len, reverse=True), f"[{HAN}]"]))
 
 

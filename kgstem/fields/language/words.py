@@ -1,7 +1,7 @@
 """The words of paired texts: what each weighs, and how well the other text accounts for it."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,29 +9,22 @@ import polars as pl
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
-from kgstem.arrays import crossed, find, group_max
-from kgstem.fields.language.lexicon import GENERIC, SIBLING_MARKS, SORTS, STREETS
-from kgstem.fields.language.normalise import spelled
+from kgstem.arrays import crossed, group_max
+from kgstem.fields.language.generic import IS_COMMON, IS_GENERIC, IS_STREET, MIX, generic_words
+from kgstem.fields.language.sorts import ANY_SORT
 from kgstem.fields.statistics import Tallies
 
 MAX_WORDS = 32
-SORT_BITS = {sort: 1 << bit for bit, sort in enumerate(SORTS)}
-ANY_SORT = (1 << len(SORTS)) - 1
-IS_GENERIC, IS_MARK, IS_STREET = 1 << 30, 1 << 29, 1 << 28
 PRIOR_VALUES = 3000
 """Small data says little about which words are common, so it is read as if mixed with this many typical values."""
-GENERIC_SHARE = 0.01
-
-
-@cache
-def _lexicon() -> tuple[np.ndarray, np.ndarray]:
-    flags: dict[str, int] = {}
-    lists = [(words.split(), SORT_BITS[sort] | IS_GENERIC) for sort, words in SORTS.items()]
-    for words, flag in [*lists, (GENERIC, IS_GENERIC), (SIBLING_MARKS, IS_MARK), (STREETS, IS_STREET)]:
-        for word in map(spelled, words):
-            flags[word] = flags.get(word, 0) | flag
-    table = pl.DataFrame({"hash": pl.Series(list(flags)).hash(), "flags": list(flags.values())}).sort("hash")
-    return table["hash"].to_numpy(), np.append(table["flags"].to_numpy(), 0)
+PRIOR_GENERIC, PRIOR_COMMON = np.float32(30), np.float32(4)
+"""How many of those have a given generic word; and a given word that is common, or has under three letters."""
+TRANSLATED, SOUNDS_ALIKE = 0.85, 0.75
+_SOUNDS = {
+    **dict.fromkeys(("shch", "sch", "sh", "zh", "ch", "ts", "tz", "cz", "sz", "ce", "ci", "z"), "s"),
+    **{"ph": "f", "kh": "", "w": "v", "x": "ks", "c": "k", "q": "k", "g": "k", "d": "t", "b": "p"},
+    **dict.fromkeys("aeiouyjh ", ""),
+}
 
 
 class Words:
@@ -50,12 +43,24 @@ class Words:
         self.hash = self.text.hash().to_numpy()
 
     @cached_property
+    def entries(self) -> np.ndarray:
+        return generic_words().find(self.text, self.hash)
+
+    @cached_property
     def flags(self) -> np.ndarray:
-        hashes, flags = _lexicon()
-        found = flags[find(hashes, self.hash)]
-        # "Market Street" is no market.
-        found[:-1][(found[1:] & IS_STREET > 0) & (self.owner[1:] == self.owner[:-1])] &= ~ANY_SORT
+        table = generic_words()
+        found = table.flags[self.entries]
+        first = np.flatnonzero((self.owner[1:] == self.owner[:-1]) & (found[:-1] | found[1:] > 0))
+        # A fire station is no station, and "Market Street" no market.
+        phrases = table.flags[table.index.find(self.hash[first] + self.hash[first + 1] * MIX)]
+        before_street, starts = first[found[first + 1] & IS_STREET > 0], first[phrases > 0]
+        found[starts] = found[starts + 1] = phrases[phrases > 0]
+        found[before_street] &= ~ANY_SORT
         return found
+
+    @cached_property
+    def letters(self) -> np.ndarray:
+        return self.text.str.len_bytes().to_numpy().astype(np.int64)
 
     @cached_property
     def is_number(self) -> np.ndarray:
@@ -64,13 +69,14 @@ class Words:
     @cached_property
     def ends(self) -> tuple[np.ndarray, np.ndarray]:
         """Each word's first and last byte."""
-        lengths = self.text.str.len_bytes().to_numpy().astype(np.int64)
-        letters, stops = np.frombuffer(f"{self.text.str.join().item()} ".encode(), np.uint8), np.cumsum(lengths)
-        return letters[stops - lengths], letters[stops - 1]
+        letters, stops = np.frombuffer(f"{self.text.str.join().item()} ".encode(), np.uint8), np.cumsum(self.letters)
+        return letters[stops - self.letters], letters[stops - 1]
 
     def weights(self, tallies: Tallies) -> np.ndarray:
         """From near 0 for a word that is everywhere to 1 for a rare one, on one scale for data of any size."""
-        imagined = np.where(self.flags & IS_GENERIC, np.float32(GENERIC_SHARE * PRIOR_VALUES), np.float32(0))
+        imagined = np.where(
+            self.flags & IS_GENERIC, PRIOR_GENERIC, PRIOR_COMMON * ((self.flags & IS_COMMON > 0) | (self.letters < 3))
+        )
         share = (tallies.of("word", self.hash) + imagined) / (tallies.values + PRIOR_VALUES)
         return np.clip(np.log(share) / np.float32(np.log(2 / PRIOR_VALUES)), 0.05, 1)
 
@@ -91,13 +97,17 @@ def pairwise(left: pl.Series | list[str], right: pl.Series | list[str], scorer: 
 
 
 def align(left: Words, right: Words) -> tuple[np.ndarray, np.ndarray]:
-    """For each word of each side, its match in the paired text: 1 if equal, less if misspelt or abbreviated."""
+    """For each word of each side, its match in the paired text: 1 if equal, less if misspelt, cut or translated."""
     _, i, j = crossed(left.starts, left.lengths, right.starts, right.lengths)
     found_left, found_right = np.zeros(len(left.hash), np.float32), np.zeros(len(right.hash), np.float32)
     equal = left.hash[i] == right.hash[j]
     found_left[i[equal]] = found_right[j[equal]] = 1
     open_pairs = ((found_left == 0) & ~left.is_number)[i] & ((found_right == 0) & ~right.is_number)[j]
     i, j = i[open_pairs], j[open_pairs]
+    english = generic_words().english
+    meaning = english[left.entries[i]]
+    translated = (meaning > 0) & (meaning == english[right.entries[j]])
+    found_left[i[translated]] = found_right[j[translated]] = TRANSLATED
     # A misspelt or shortened word keeps its first letter or its last.
     akin = (left.ends[0][i] == right.ends[0][j]) | (left.ends[1][i] == right.ends[1][j])
     i, j = i[akin], j[akin]
@@ -114,9 +124,18 @@ def _likeness(a: pl.Series, b: pl.Series) -> np.ndarray:
     ratio = 2 * common / (length_a + length_b)
     abbreviated = (common == shorter) & (a.str.head(1) == b.str.head(1)).to_numpy()
     likeness = np.maximum(np.where(ratio >= 0.74, ratio, 0), abbreviated * np.where(shorter > 1, 0.7, 0.4))
+    doubtful = np.flatnonzero((likeness == 0) & (ratio >= 0.5) & (shorter > 3))
+    heard_a, heard_b = sounds(a.gather(doubtful)), sounds(b.gather(doubtful))
+    likeness[doubtful] = SOUNDS_ALIKE * ((heard_a == heard_b) & (heard_a.str.len_bytes() > 2)).to_numpy()
     # Two Chinese syllables that sound alike are different characters, not a slip of the finger.
     syllables = (a.str.ends_with("q") & b.str.ends_with("q")).to_numpy()
     return np.where(syllables, 0, likeness).astype(np.float32)
+
+
+def sounds(texts: pl.Series) -> pl.Series:
+    """The consonants as they are heard, which is what two transliterations of a name agree on."""
+    heard = texts.str.replace_many(_SOUNDS, leftmost=True)
+    return heard.str.replace_many({letter * 2: letter for letter in "fklmnprstv"})
 
 
 def agreement(left: np.ndarray, right: np.ndarray, shared: np.ndarray) -> np.ndarray:

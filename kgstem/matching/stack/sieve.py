@@ -7,15 +7,15 @@ from kgstem.fields.kind import Evidence
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.learners import Classifier, Network
 
-WORTH_A_LOOK = -2.5
+WORTH_A_LOOK = -3.0
 """The sieve learns to tell whether the base matchers would give a pair more than these log-odds."""
 CUT = -4.0
 """A pair for which the sieve's log-odds of that are lower is not compared further."""
-_MOST_EXAMPLES = 150_000
+_MOST_EXAMPLES = 80_000
 
 
 def estimates(comparison: Comparison, fields: dict[str, str | None]) -> Evidence:
-    """For each role, its field's `rough` log-odds, and whether it is `present` in both entities."""
+    """For each role, its field's `estimate`, and whether it is `present` in both entities."""
     pairs, nothing = comparison.pairs, np.zeros(len(comparison), np.float32)
     evidence: Evidence = {}
     for role, name in fields.items():
@@ -23,7 +23,7 @@ def estimates(comparison: Comparison, fields: dict[str, str | None]) -> Evidence
         if name is not None and len((column := comparison.entities.columns[name]).lines):
             rough = estimate_at(column, column.estimator(comparison.statistics[name]), pairs)
             present = (column.first[pairs.left] | column.first[pairs.right]) >= 0
-        evidence |= {f"{role}.rough": rough, f"{role}.present": present}
+        evidence |= {f"{role}.estimate": rough, f"{role}.present": present}
     return evidence
 
 

@@ -1,9 +1,10 @@
-"""Base matchers, then a stacker that also sees each pair's competition."""
+"""A cascade: a sieve on cheap estimates, base matchers on the full evidence, and a stacker that sees the rivals."""
 
 import gzip
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -11,7 +12,6 @@ import numpy as np
 
 from kgstem.arrays import sigmoid
 from kgstem.blocking import Pairs
-from kgstem.fields import KINDS
 from kgstem.fields.entities import Entities
 from kgstem.fields.kind import Evidence
 from kgstem.matching.comparison import Comparison, as_matrix, grouped
@@ -19,30 +19,52 @@ from kgstem.matching.competition import competition
 from kgstem.matching.learners import Classifier, Network
 from kgstem.matching.matcher import Examples, Matcher
 from kgstem.matching.roles import Roles, fields_of, find_roles
-from kgstem.matching.stack.bases import FOLDS, Bases, Effort, fit_out_of_fold, rule_scores
-from kgstem.matching.stack.habits import against_habits
+from kgstem.matching.stack.bases import Bases, Effort
 from kgstem.matching.stack.sieve import CUT, estimates, fit_sieve
 
-HOPELESS = -6.0
-"""Base log-odds below which no competition can help a pair."""
-_SCORES = ("bases.mean", "bases.difference", "rules.bayes", "rules.linear")
-"""The first columns of an assessment. Each role's similarity follows."""
+HOPELESS = -7.0
+"""Base log-odds below which no rival's absence can help a pair."""
+SUREST = 9.0
+"""The stacker sees base log-odds up to this. What lies beyond is added to its own."""
+PROOF = 40.0
+"""The log-odds that a field's `verdict` adds, or takes away."""
+
+
+@dataclass(frozen=True)
+class Observed:
+    """A training job with its evidence worked out, so that several models can learn from it."""
+
+    job: Examples
+    estimates: Evidence
+    evidence: Evidence
 
 
 @dataclass(frozen=True)
 class Stack(Matcher):
-    """A domain subclasses it with a `name`, a `model_file` and, if it has any, `joint_evidence`."""
+    """A domain subclasses it with a `name`, a `model_file` and, if it has any, evidence of its own."""
 
     roles: Roles
     sieve: Classifier
     bases: Bases
     stacker: Classifier
     model_file: ClassVar[Path]
+    carried: ClassVar[tuple[str, ...]] = ()
+    """The evidence that an assessment holds after its log-odds, for `job_evidence`."""
     calibrated = True
 
     @classmethod
-    def joint_evidence(cls, comparison: Comparison, fields: dict[str, str]) -> Evidence:
-        """What no single field says. `fields` gives the mapping's field for each role that it has."""
+    def ruled(cls, comparison: Comparison, evidence: Evidence) -> np.ndarray:
+        """Log-odds to add to the bases', for what is known and too rare in the examples to be learned."""
+        return np.zeros(len(comparison), np.float32)
+
+    @classmethod
+    def evidence(cls, comparison: Comparison, roles: Roles, fields: dict[str, str]) -> Evidence:
+        """By default, that of each role's field. `fields` gives the mapping's field for each role that it has."""
+        return {k: v for role in roles for k, v in grouped(role, comparison.field(fields.get(role))).items()}
+
+    @classmethod
+    def job_evidence(cls, entities: Entities, pairs: Pairs, log_odds: np.ndarray, carried: Evidence) -> Evidence:
+        """What the job's other pairs say of each, besides its rivals."""
         return {}
 
     @classmethod
@@ -50,6 +72,7 @@ class Stack(Matcher):
         return cls.built_in()
 
     @classmethod
+    @cache
     def built_in(cls) -> Self:
         return cls.from_json(json.loads(gzip.decompress(cls.model_file.read_bytes())))
 
@@ -57,63 +80,62 @@ class Stack(Matcher):
         self.model_file.write_bytes(gzip.compress(json.dumps(self.to_json(), separators=(",", ":")).encode(), mtime=0))
 
     @classmethod
-    def fit(cls, roles: Roles, jobs: Iterable[Examples], effort: Effort) -> Self:
-        """From whole jobs, since competition needs the unlabelled candidates too."""
-        seen, estimated = [], []
-        for job in jobs:
-            comparison = Comparison(job.entities, job.statistics, job.pairs)
-            fields = find_roles(roles, fields_of(job.entities))
-            evidence = cls._evidence(comparison, roles, fields)
-            estimated.append(estimates(comparison, {role: fields.get(role) for role in roles}))
-            seen.append((replace(job, statistics={}), evidence, _summary(roles, evidence, len(job.pairs))))
-        features = sorted({name for _, evidence, _ in seen for name in evidence})
-        matrix = np.concatenate([as_matrix(evidence, features, len(job.pairs)) for job, evidence, _ in seen])
-        labels = np.concatenate([job.labels for job, _, _ in seen])
-        weights = np.concatenate([np.ones(len(j.pairs)) if j.weights is None else j.weights for j, _, _ in seen])
-        folds = np.concatenate([job.pairs.left % FOLDS for job, _, _ in seen])
-        bases, held_out = fit_out_of_fold(features, matrix, labels, weights, folds, effort)
-        sieve = fit_sieve(_joined(estimated), held_out[:, 0], labels)
-
-        parts = np.split(held_out, np.cumsum([len(job.pairs) for job, _, _ in seen])[:-1])
-        inputs = _joined(
-            [
-                _stacker_inputs(roles, job.entities, job.pairs[hopeful], np.hstack([part, summary])[hopeful])
-                for (job, _, summary), part in zip(seen, parts, strict=True)
-                for hopeful in [part[:, 0] > HOPELESS]
-            ]
+    def observe(cls, roles: Roles, job: Examples) -> Observed:
+        comparison = Comparison(job.entities, job.statistics, job.pairs)
+        fields = find_roles(roles, fields_of(job.entities))
+        return Observed(
+            job,
+            estimates(comparison, {role: fields.get(role) for role in roles}),
+            cls.evidence(comparison, roles, fields),
         )
-        labels, weights = labels[held_out[:, 0] > HOPELESS], weights[held_out[:, 0] > HOPELESS]
-        rows = ~np.isnan(labels)
-        inputs = {name: values[rows] for name, values in inputs.items()}
-        how = {"hidden": (16,), "members": 5, "epochs": 15, "penalty": effort.penalty}
+
+    @classmethod
+    def fit(cls, roles: Roles, observed: Sequence[Observed], effort: Effort) -> Self:
+        """From whole jobs, since the rivals include unlabelled candidates."""
+        features = sorted({name for seen in observed for name in seen.evidence})
+        matrices = [as_matrix(seen.evidence, features, len(seen.job.pairs)) for seen in observed]
+        labels = np.concatenate([seen.job.labels for seen in observed])
+        weights = np.concatenate([_weights(seen.job) for seen in observed])
+        known = ~np.isnan(labels)
+        matrix = np.concatenate([m[~np.isnan(seen.job.labels)] for m, seen in zip(matrices, observed, strict=True)])
+        bases = Bases.fit(features, matrix, labels[known], weights[known], effort)
+
+        # The bases are too small to learn their examples by heart, so the stacker needs no held-out scores.
+        scores = [bases.log_odds(matrix) for matrix in matrices]
+        sieve = fit_sieve(_joined([seen.estimates for seen in observed]), np.concatenate(scores), labels)
+        parts = []
+        for seen, log_odds in zip(observed, scores, strict=True):
+            assessed = np.column_stack([log_odds, as_matrix(seen.evidence, cls.carried, len(log_odds))])
+            hopeful = log_odds > HOPELESS
+            parts.append(cls._stacker_inputs(seen.job.entities, seen.job.pairs[hopeful], assessed[hopeful]))
+        hopeful = np.concatenate(scores) > HOPELESS
+        inputs, rows = {name: values[known[hopeful]] for name, values in _joined(parts).items()}, known & hopeful
+        how = {"hidden": (12,), "members": 4, "epochs": 8, "penalty": effort.penalty}
         return cls(roles, sieve, bases, Classifier.fit(Network, inputs, labels[rows], weights=weights[rows], **how))
 
     def assess(self, comparison: Comparison) -> np.ndarray:
         fields = find_roles(self.roles, fields_of(comparison.entities))
-        # Fields that the model never saw, such as a phone number, add their own log-odds.
-        others = [name for name in comparison.entities.columns if name not in fields.values()]
-        extra = sum(
-            (estimates(comparison, {"other": name})["other.rough"] for name in others), np.zeros(len(comparison))
-        )
+        extra = _unlearned(comparison, [name for name in comparison.entities.columns if name not in fields.values()])
         promise = (
             self.sieve.log_odds(estimates(comparison, {role: fields.get(role) for role in self.roles})) + extra - CUT
         )
-        assessed = np.zeros((len(promise), len(_SCORES) + len(self.roles)), np.float32)
+        assessed = np.zeros((len(promise), 1 + len(self.carried)), np.float32)
         assessed[:, 0] = HOPELESS + promise
 
         kept = promise > 0
         closer = comparison[kept]
-        evidence = self._evidence(closer, self.roles, fields)
-        log_odds = self.bases.log_odds(self.bases.matrix(evidence, len(closer)))
-        log_odds[:, 0] += extra[kept]
-        assessed[kept] = np.hstack([log_odds, _summary(self.roles, evidence, len(closer))])
+        evidence = self.evidence(closer, self.roles, fields)
+        assessed[kept, 0] = self.bases.log_odds(as_matrix(evidence, self.bases.features, len(closer))) + extra[kept]
+        assessed[kept, 0] += self.ruled(closer, evidence)
+        assessed[kept, 1:] = as_matrix(evidence, self.carried, len(closer))
         return assessed
 
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         log_odds = assessed[:, 0].copy()
         hopeful = log_odds > HOPELESS
-        log_odds[hopeful] = self.stacker.log_odds(
-            _stacker_inputs(self.roles, entities, pairs[hopeful], assessed[hopeful])
+        beyond = np.maximum(log_odds[hopeful] - SUREST, 0)
+        log_odds[hopeful] = beyond + self.stacker.log_odds(
+            self._stacker_inputs(entities, pairs[hopeful], assessed[hopeful])
         )
         return sigmoid(log_odds)
 
@@ -129,27 +151,27 @@ class Stack(Matcher):
         return cls(data["roles"], sieve, Bases.from_json(data["bases"]), stacker)
 
     @classmethod
-    def _evidence(cls, comparison: Comparison, roles: Roles, fields: dict[str, str]) -> Evidence:
-        evidence = cls.joint_evidence(comparison, fields)
-        for role in roles:
-            evidence |= grouped(role, comparison.field(fields.get(role)))
-        return evidence
+    def _stacker_inputs(cls, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> Evidence:
+        log_odds = assessed[:, 0]
+        own = {"bases.log_odds": log_odds.clip(max=SUREST), "job.linking": np.full(len(pairs), entities.linking)}
+        carried = dict(zip(cls.carried, assessed[:, 1:].T, strict=True))
+        return own | competition(entities, pairs, log_odds) | cls.job_evidence(entities, pairs, log_odds, carried)
+
+
+def _unlearned(comparison: Comparison, names: list[str]) -> np.ndarray:
+    """The log-odds of fields that the model has no role for: their verdicts, or else their estimates."""
+    total = np.zeros(len(comparison), np.float32)
+    for name in names:
+        if comparison.entities.columns[name].kind.gives_verdicts:
+            total += PROOF * np.nan_to_num(comparison.field(name).get("verdict", 0))
+        else:
+            total += estimates(comparison, {"other": name})["other.estimate"]
+    return total
+
+
+def _weights(job: Examples) -> np.ndarray:
+    return np.ones(len(job.pairs)) if job.weights is None else job.weights
 
 
 def _joined(parts: list[Evidence]) -> Evidence:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-def _summary(roles: Roles, evidence: Evidence, size: int) -> np.ndarray:
-    """What the stacker sees of a pair besides the learned bases: the rules' scores and the similarities."""
-    rules = {role: KINDS[kind].rule for role, kind in roles.items()}
-    similarities = as_matrix(evidence, [f"{role}.similarity" for role in rules], size)
-    return np.hstack([rule_scores(evidence, rules, size), np.nan_to_num(similarities, nan=-0.25)])
-
-
-def _stacker_inputs(roles: Roles, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> Evidence:
-    own = zip([*_SCORES, *(f"{role}.similarity" for role in roles)], assessed.clip(-10, 10).T, strict=True)
-    habits = against_habits(pairs, assessed[:, 0], assessed[:, len(_SCORES) :])
-    usual = zip([*(f"{role}.above_usual" for role in roles), "job.matched", "job.several"], habits.T, strict=True)
-    linking = {"job.linking": np.full(len(pairs), entities.linking, np.float32)}
-    return dict(own) | competition(entities, pairs, assessed[:, 0]) | dict(usual) | linking

@@ -120,8 +120,9 @@ class Index:
     @cached_property
     def _grids(self) -> list[Grid]:
         siblings = {name: column.lines for name, column in self.entities.columns.items()}
+        size = len(self.entities)
         return [
-            Grid(dimension, len(self.entities), column.kind.vague(column.lines, self.statistics[name]))
+            Grid(dimension, size, column.kind.vague(column.lines, self.statistics[name]) if self.prune else None)
             for name, column in sorted(self.entities.columns.items(), key=lambda item: item[1].kind.split_order)
             if len(column.lines) and (dimension := column.kind.dimension(column.lines, siblings)) is not None
         ]

@@ -17,8 +17,8 @@ LARGE_BLOCK = 60
 """Paired in full when it can be split no further."""
 CROWDED_CELL = 12
 """The same, where closeness is all that the entities share."""
-VAGUE_CELL = 4
-"""The same, for the wide cells in which vague values look for partners. More namesakes than this are a chain."""
+VAGUE_BLOCK, VAGUE_CELL = 200, 4
+"""Vague values look for partners in wide cells, unless a block or a cell holds more than this: that is a chain."""
 WINDOW = 3
 """In a larger block, each entity meets only this many others of the same name."""
 _LOW_BITS = 2**20 - 1
@@ -74,7 +74,8 @@ class Splitter:
             yield from self.blocks(keys, rows, others, unplaced)
         vague = grid.vague if strays is None else grid.vague & strays
         if vague[rows].any():
-            yield from self.cells(keys, rows, grid, (grid.dimension.widest,), VAGUE_CELL, vague)
+            few = np.repeat(lengths[large] <= VAGUE_BLOCK, lengths[large])
+            yield from self.cells(keys[few], rows[few], grid, (grid.dimension.widest,), VAGUE_CELL, vague)
         keys, rows = yield from self.cells(keys, rows, grid, grid.dimension.widths, LARGE_BLOCK, strays)
         yield from self.blocks(keys, rows, others, strays)
 

@@ -39,7 +39,9 @@ def _tuned(data: dict[str, Any], kinds: dict[str, str]) -> dict[str, Any]:
         "trees": data["trees"] and _trees(data["trees"], names, data["centre"]),
         "slopes": {name: slope for name, slope in own if name},
         "context_slopes": dict(zip(_CONTEXT, slopes[len(names) + 1 :], strict=True)),
-        **{key: data[key] for key in ("floor", "words", "intercept")},
+        # The intercept made up for the calibration of a built-in model that has been replaced.
+        "intercept": 0.0 if data["prior"] == "stack" else data["intercept"],
+        **{key: data[key] for key in ("floor", "words")},
     }
 
 

@@ -12,7 +12,7 @@ NODE = "node"
 """A kind for the pipeline's own use: the id of the entity that a path reaches, made from its content if need be."""
 TAGGED_KINDS = ("term",)
 """The kinds whose values end in their language."""
-IRI_KINDS = ("identifier", "category", NODE)
+IRI_KINDS = ("identifier", "authority", "category", NODE)
 """The kinds for which an IRI can be a value. For the others it is a node on the way to one."""
 
 

@@ -84,7 +84,7 @@ def test_a_chain_is_split_by_position():
     branches = [{"label": "Burger Hut", "lat": 40 + n // 50 * 0.05, "lon": 3 + n % 50 * 0.05} for n in range(2000)]
     found, capped = candidates([*branches, branches[7] | {"lat": 40.0001}], "place")
     assert frozenset(("7", "2000")) in found
-    assert len(found) < 2 * len(branches)
+    assert len(found) < 100
     assert not capped
 
 

@@ -17,7 +17,7 @@ import polars as pl
 from kgstem.fields.language.generic import TABLE, UNSPACED
 from kgstem.fields.language.normalise import normalise, to_ascii
 from kgstem.fields.language.sorts import FAMILIES
-from training.words.presets import ENGLISH, sort_of
+from training.words.presets import CHINESE, ENGLISH, sort_of
 
 COMPOUNDING = ("af", "da", "de", "et", "fi", "hu", "is", "nb", "nl", "nn", "no", "sv")
 """Languages that join a generic word to the end of another."""
@@ -31,6 +31,7 @@ LEAST_SHARE, LEAST_DICE = 0.5, 0.4
 
 def phrases(package: Path) -> Iterator[tuple[str, str, str | None, str, bool]]:
     """Language, what is named, its sort, a phrase for it, and whether the phrase is its name."""
+    yield from (("zh", sort, sort, word, True) for sort, words in CHINESE.items() for word in words.split())
     for path in sorted(package.glob("dist/translations/*.min.json")):
         language = path.name.split(".")[0]
         translated = json.loads(path.read_text()).get(language, {})
@@ -129,7 +130,7 @@ def translations(words: pl.DataFrame) -> pl.DataFrame:
 def written_forms(words: pl.DataFrame) -> pl.DataFrame:
     """How the words are written that have to be cut out of longer ones."""
     whole = words.filter(pl.col("sort").is_not_null(), ~pl.col("word").str.contains(" "), length=1)
-    unspaced = whole.filter("unspaced", pl.col("is_name") | (pl.col("phrase").str.len_chars() > 1))
+    unspaced = whole.filter("unspaced", pl.col("phrase").str.len_chars() > 1)
     endings = whole.filter(pl.col("language").is_in(COMPOUNDING), pl.col("phrase").str.contains(r"^\pL{5,}$"))
     endings = endings.with_columns(phrase=to_ascii(endings["phrase"]).str.to_lowercase())
     # An ending has to be a name, or end the name of something else.

@@ -1,4 +1,4 @@
-"""Which sort of place each preset is, and the English words that the presets lack."""
+"""Which sort of place each preset is, and the words that the presets lack."""
 
 _PRESETS = {
     "region": "boundary/administrative",
@@ -98,6 +98,17 @@ ENGLISH = {
     "museum": "mus",
 }
 """Classes of schema.org, DBpedia and Wikidata, feature codes of GeoNames, and the parts of buildings."""
+CHINESE = {
+    "restaurant": "小吃",
+    "shop": "专卖店",
+    "beauty": "美容",
+    "bank": "支行",
+    "park": "景区",
+    "gym": "健身",
+    "car": "汽车",
+    "mall": "商场",
+    "building": "大厦 大楼",
+}
 
 
 def sort_of(preset: str) -> str | None:

@@ -28,7 +28,7 @@ def rare_word_keys(lines: pl.DataFrame, words: Words, tallies: Tallies, most: in
 
 class Text(Kind):
     rule = Rule("jaccard", tolerance=0.7, low=0.45, high=0.8, weight=0.5)
-    not_compared = ("value", "bits_low", "bits_high")
+    not_compared: tuple[str, ...] = ("value", "bits_low", "bits_high")
     max_words = 400
 
     def parse(self, raw: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.arrays import HashIndex
-from kgstem.fields.language.lexicon import GENERIC, SIBLING_MARKS, STREETS
+from kgstem.fields.language.lexicon import FILLERS, GENERIC, SIBLING_MARKS, STREETS
 from kgstem.fields.language.normalise import spelled
 from kgstem.fields.language.sorts import SORT_BITS
 
@@ -100,8 +100,8 @@ def _load() -> GenericWords:
     all_flags[entry[len(table) :]] = 0
     np.bitwise_or.at(all_flags, entry[len(table) :], [flag for _, flag in listed])
 
-    forms = table.drop_nulls("written").select(pl.col("written").str.split(" "), "word").explode("written")
-    forms = forms.sort(pl.col("written").str.len_chars(), descending=True, maintain_order=True).rows()
+    written_as = table.drop_nulls("written").select(pl.col("written").str.split(" "), "word").explode("written")
+    forms = written_as.sort(pl.col("written").str.len_chars(), descending=True, maintain_order=True).rows()
     endings = {f"{written} ": f"|{written}>{word} " for written, word in forms if written.isascii()}
-    unspaced = {written: f" {word} " for written, word in forms if not written.isascii()}
+    unspaced = {written: f" {word} " for written, word in forms if not written.isascii() and written not in FILLERS}
     return GenericWords(HashIndex(distinct), all_flags, all_english, endings, unspaced)

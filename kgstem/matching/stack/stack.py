@@ -100,7 +100,7 @@ class Stack(Matcher):
         matrix = np.concatenate([m[~np.isnan(seen.job.labels)] for m, seen in zip(matrices, observed, strict=True)])
         bases = Bases.fit(features, matrix, labels[known], weights[known], effort)
 
-        # The bases are too small to learn their examples by heart, so the stacker needs no held-out scores.
+        # The bases are small, so their scores on their own examples serve the stacker.
         scores = [bases.log_odds(matrix) for matrix in matrices]
         sieve = fit_sieve(_joined([seen.estimates for seen in observed]), np.concatenate(scores), labels)
         parts = []

@@ -12,8 +12,11 @@ from kgstem.options import ReadOptions
 
 MOST_RECORDS = 12
 """An item that more records point to is a brand or a publisher."""
-_PROFILES = r"(^|\.)(facebook|instagram|twitter|x|youtube|tiktok|linkedin|pinterest|yelp|tripadvisor|google|goo)\."
-"""Sites where one thing has several pages, and the branches of a chain share one."""
+_REGISTERS = (
+    r"^([^/]*\.)?(wikidata|wikipedia|dbpedia|geonames|openstreetmap|viaf|isni|d-nb|getty|musicbrainz|whosonfirst|ror)\."
+    r"|^(urn:|(data|id|kg|ld|lod|w3id|purl)\.)|/(entity|resource|id|authority|authorities|ark:)/"
+)
+"""Known ones, and IRIs as linked data mints them. Feeds also put a tour's or a chain's web page in `sameAs`."""
 
 
 class Authority(Identifier):
@@ -29,9 +32,9 @@ class Authority(Identifier):
         lines = raw.with_columns(norm=clean(raw["value"], (*self.field.cleaners, "authority")))
         # Without a digit, it is a page's title, and pages have several.
         coded = norm.str.contains(r"[/#=:][a-z_-]{0,5}\d[\w-]*$") & ~norm.str.contains(r"pedia\.org/")
-        profile = norm.str.extract(r"^([^/]*)").str.contains(_PROFILES)
-        register = pl.when(coded & ~profile).then(norm.str.replace(r"[^/#=:]*$", "").hash()).otherwise(0)
-        return lines.filter(norm.str.contains(r"[/#=:].")).with_columns(register=register, profile=profile)
+        is_page = ~norm.str.contains(_REGISTERS)
+        register = pl.when(coded & ~is_page).then(norm.str.replace(r"[^/#=:]*$", "").hash()).otherwise(0)
+        return lines.filter(norm.str.contains(r"[/#=:].")).with_columns(register=register, is_page=is_page)
 
     def estimator(self, lines: pl.DataFrame, tallies: Tallies) -> Estimator:
         codes, registers = lines["norm"].hash().to_numpy(), lines["register"].to_numpy()
@@ -49,4 +52,4 @@ class Authority(Identifier):
 
 
 def _proves(lines: pl.DataFrame, tallies: Tallies) -> np.ndarray:
-    return (tallies.of("code", lines["norm"].hash()) <= MOST_RECORDS) & ~lines["profile"].to_numpy()
+    return (tallies.of("code", lines["norm"].hash()) <= MOST_RECORDS) & ~lines["is_page"].to_numpy()

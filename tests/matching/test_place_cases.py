@@ -151,3 +151,8 @@ def test_authority_ids_in_rdf(tmp_path, same_as):
     links = set(kgstem.dedupe(tmp_path / "places.ttl").to_frame().select("source", "target").rows())
     assert ("urn:p0", "urn:p1") in links
     assert ("urn:p2", "urn:p3") not in links  # nor through the record that has no id
+
+
+def test_a_web_page_that_two_places_share_proves_nothing():
+    halls = {"id": [1, 2], "label": ["Astor Theatre", "Harbour Arts Centre"], "lat": [44.0, 45.0], "lon": 7.0}
+    assert not len(kgstem.dedupe(pl.DataFrame(halls | {"sameAs": "https://theatre.example/weblink/57/619"}), "place"))

@@ -10,7 +10,7 @@ import polars as pl
 from kgstem.arrays import CORES, in_threads
 from kgstem.blocking.cells import Grid
 from kgstem.blocking.pairs import Pairs
-from kgstem.blocking.pruning import Pruner
+from kgstem.blocking.pruning import LEAST_PROMISE, Pruner
 from kgstem.blocking.splitting import CROWDED_CELL, RowPairs, Splitter
 from kgstem.blocking.thresholds import pairs_within, too_far
 from kgstem.fields.entities import Entities
@@ -58,6 +58,7 @@ class Index:
     prune: bool = True
     reach: dict[str, float] = field(default_factory=dict)
     """By field, a distance within which every pair is a candidate, besides each field's `max_distance`."""
+    least_promise: float = LEAST_PROMISE
 
     def candidates(self, keys: pl.DataFrame | None = None) -> Candidates:
         if len(self.entities) <= ALL_PAIRS_UP_TO:
@@ -115,7 +116,7 @@ class Index:
 
     @cached_property
     def _pruner(self) -> Pruner:
-        return Pruner(self.entities, self.statistics)
+        return Pruner(self.entities, self.statistics, self.least_promise)
 
     @cached_property
     def _grids(self) -> list[Grid]:

@@ -27,7 +27,8 @@ def estimate_at(column: Column, estimator: Estimator, pairs: Pairs) -> np.ndarra
 
 
 class Pruner:
-    def __init__(self, entities: Entities, statistics: Statistics) -> None:
+    def __init__(self, entities: Entities, statistics: Statistics, least: float = LEAST_PROMISE) -> None:
+        self.least = least
         self.estimators = [
             (column, column.estimator(statistics[name]))
             for name, column in entities.columns.items()
@@ -48,6 +49,6 @@ class Pruner:
             promise += estimate_at(column, estimator, pairs)
             to_come = sum(later.kind.best_estimate for later, _ in self.estimators[number + 1 :])
             if to_come < np.inf:
-                hopeful = promise + to_come >= LEAST_PROMISE
+                hopeful = promise + to_come >= self.least
                 pairs, promise = pairs[hopeful], promise[hopeful]
         return pairs

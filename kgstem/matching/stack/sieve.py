@@ -14,6 +14,11 @@ CUT = -4.0
 _MOST_EXAMPLES = 80_000
 
 
+def strictness(entities: int) -> float:
+    """From 0 to 1. Long shots are worth their cost in a small job, and are most of the work in a large one."""
+    return float(np.interp(entities, (30_000, 150_000), (0, 1)))
+
+
 def estimates(comparison: Comparison, fields: dict[str, str | None]) -> Evidence:
     """For each role, its field's `estimate`, and whether it is `present` in both entities."""
     pairs, nothing = comparison.pairs, np.zeros(len(comparison), np.float32)

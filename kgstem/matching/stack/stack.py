@@ -3,7 +3,7 @@
 import gzip
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -11,16 +11,17 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from kgstem.arrays import sigmoid
-from kgstem.blocking import Pairs
+from kgstem.blocking import Index, Pairs
 from kgstem.fields.entities import Entities
 from kgstem.fields.kind import Evidence
+from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison, as_matrix, grouped
 from kgstem.matching.competition import competition
 from kgstem.matching.learners import Classifier, Network
 from kgstem.matching.matcher import Examples, Matcher
 from kgstem.matching.roles import Roles, fields_of, find_roles
 from kgstem.matching.stack.bases import Bases, Effort
-from kgstem.matching.stack.sieve import CUT, estimates, fit_sieve
+from kgstem.matching.stack.sieve import CUT, estimates, fit_sieve, strictness
 
 HOPELESS = -7.0
 """Base log-odds below which no rival's absence can help a pair."""
@@ -113,12 +114,17 @@ class Stack(Matcher):
         how = {"hidden": (12,), "members": 4, "epochs": 8, "penalty": effort.penalty}
         return cls(roles, sieve, bases, Classifier.fit(Network, inputs, labels[rows], weights=weights[rows], **how))
 
+    def index(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Index:
+        index = super().index(entities, statistics, wanted)
+        return replace(index, least_promise=index.least_promise + 1.5 * strictness(len(entities)))
+
     def assess(self, comparison: Comparison) -> np.ndarray:
         fields = find_roles(self.roles, fields_of(comparison.entities))
         extra = _unlearned(comparison, [name for name in comparison.entities.columns if name not in fields.values()])
         promise = (
             self.sieve.log_odds(estimates(comparison, {role: fields.get(role) for role in self.roles})) + extra - CUT
         )
+        promise -= 2.5 * strictness(len(comparison.entities))
         assessed = np.zeros((len(promise), 1 + len(self.carried)), np.float32)
         assessed[:, 0] = HOPELESS + promise
 

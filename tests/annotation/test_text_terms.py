@@ -179,3 +179,15 @@ def test_gold_that_cannot_teach_is_refused(kb, tmp_path, line, message):
 def test_a_document_gets_the_same_annotations_among_others(thesaurus):
     texts = ["Root rot (RR) and", "RR in the crown", "", "(", "canopy", "crown. Dutch elm", "disease DED"]
     assert entities(thesaurus, texts, confidence=0) == [entities(thesaurus, [text], confidence=0)[0] for text in texts]
+
+
+def test_labels_and_mentions_with_no_words_link_nothing():
+    model = kgstem.topic(pl.DataFrame({"id": ["a"], "name": ["?!"]}))
+    assert kgstem.annotate(model, [{"id": 1, "text": "a ?!", "mentions": [[0, 1], [2, 4]]}]).to_frame().is_empty()
+
+
+def test_an_encyclopedia_has_names_terms_and_everyday_words(linked):
+    terms = [f"Term{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    pages = {term: f"The {term.lower()} needs water, as in Reading." for term in terms} | {"Water": "", "Reading": ""}
+    model = kgstem.topic(pl.DataFrame({"id": list(pages), "name": list(pages), "description": list(pages.values())}))
+    assert [text for text, _ in linked(model, "A termb in water, for reading in Reading.")] == ["termb", "Reading"]

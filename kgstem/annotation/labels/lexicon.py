@@ -9,7 +9,7 @@ import polars as pl
 from kgstem.annotation.corpus import text_batches
 from kgstem.annotation.labels.forms import spell_names, with_variants
 from kgstem.annotation.labels.phrases import BagSet, Phrases
-from kgstem.annotation.labels.style import are_abbreviations, are_proper
+from kgstem.annotation.labels.style import are_abbreviations, are_concepts, are_proper
 from kgstem.annotation.labels.synonyms import find_synonyms
 from kgstem.annotation.labels.words import FUNCTION_WORDS, read_words
 
@@ -32,8 +32,8 @@ class Lexicon:
     relations: pl.DataFrame
     """`entity`, `other`, and how many `steps` above it the other is, or 0 for a plain link."""
     entities: pl.DataFrame
-    """For each `entity`: its number of `names`, whether it is in the `topic`, and how often it was `seen`: as a
-    duplicate, as a link's target or in a user's document."""
+    """For each `entity`: its number of `names`, whether it is a `concept` and in the `topic`, and how often it was
+    `seen`: as a duplicate, as a link's target or in a user's document."""
 
     @cached_property
     def by_bag(self) -> pl.DataFrame:
@@ -82,9 +82,9 @@ def build_lexicon(
         .join(cases, on="key", how="left")
         .fill_null(0)
     )
-    in_hierarchy = pl.col("entity").is_in(pl.concat([broader["entity"], broader["other"]]).implode())
+    entities = entities.with_columns(concept=are_concepts(entities, broader))
     names = names.with_columns(
-        proper=are_proper(names, entities.with_columns(in_hierarchy=in_hierarchy), vocabulary),
+        proper=are_proper(names, entities, vocabulary),
         abbreviation=are_abbreviations(names, names),
     )
     synonyms = find_synonyms(names.filter(~pl.col("proper"), ~pl.col("abbreviation")))
@@ -98,7 +98,7 @@ def build_lexicon(
         synonyms=synonyms,
         profiles=rarest.filter(pl.int_range(pl.len()).over("entity") < _PROFILE_WORDS).select("entity", "key"),
         relations=_relations(links, broader),
-        entities=counts.join(entities["entity", "topic", "seen"], on="entity").sort("entity"),
+        entities=counts.join(entities["entity", "concept", "topic", "seen"], on="entity").sort("entity"),
     )
 
 

@@ -33,7 +33,7 @@ class NearestLabels:
         """For lists of keys: the `mention`'s number, an `entity`, and its best label's `likeness`, from 0 to 1."""
         mentions = mentions.list.set_difference(list(FUNCTION_WORDS)).list.sort()
         asked = mentions.to_frame("key").with_row_index("mention").explode("key").drop_nulls()
-        weight = pl.col("idf").fill_null(self._words["idf"].max())
+        weight = pl.col("idf").fill_null(self._words["idf"].max() or 1.0)
         asked = asked.join(self._words.drop("word"), on="key", how="left", maintain_order="left")
         asked = asked.select("mention", "key", weight=weight / weight.sum().over("mention"))
         alike = asked.join(self._alike(asked["key"].unique().sort()), on="key", maintain_order="left_right")

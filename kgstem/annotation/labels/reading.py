@@ -86,7 +86,7 @@ class LabelledTexts:
             careful=pl.col("capital").any(), shouting=pl.col("shouted").mean() > 0.5
         )
         chosen = self.choose(self.candidates).join(style, on="text")
-        chosen = chosen.join(self.lexicon.vocabulary.select("key", "labels", "lower", "capital"), on="key", how="left")
+        chosen = chosen.join(self.lexicon.vocabulary.drop("addresses", "in_forms"), on="key", how="left")
         chosen = chosen.fill_null(0).with_columns(
             size=len(self.lexicon.entities), repeated=pl.len().over("text", "entity") > 1
         )

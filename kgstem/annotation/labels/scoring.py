@@ -65,12 +65,16 @@ def chance_of_mention() -> pl.Expr:
     )
     # The head of many labels, as "disease" is, says little alone.
     is_generic = (_words == 1) * (pl.col("labels") / (0.02 * pl.col("size") + 20)).log().clip(0)
+    # A thesaurus chose its terms, but an encyclopedia also has the words that every page uses.
+    described = (pl.col("describes") - pl.col("labels")) / (0.001 * pl.col("size") + 3)
+    is_everyday = ((_words == 1) & ~pl.col("concept")) * described.clip(1).log()
     term = (
         0.4 * _words.clip(1, 3)
         + 0.2
         - 1.0 * pl.col("reordered")
         + 1.0 * pl.col("repeated")
         - 1.5 * is_generic
+        - 0.7 * is_everyday
         - 1.5 * ((_words == 1) & (_exact.str.len_chars() <= 3) & pl.col("cased"))
         - 1.5 * ((_words == 1) & (pl.col("inner_capitals") > 0) & (pl.col("after_capital") | pl.col("before_capital")))
     )

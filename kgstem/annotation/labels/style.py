@@ -11,15 +11,17 @@ _ENOUGH = 20
 _MANY = 200
 
 
+def are_concepts(entities: pl.DataFrame, broader: pl.DataFrame) -> pl.Series:
+    in_hierarchy = pl.col("entity").is_in(pl.concat([broader["entity"], broader["other"]]).implode())
+    return entities.select(
+        pl.col("types").list.eval(pl.element().is_in(_CONCEPTS)).list.any() | in_hierarchy
+    ).to_series()
+
+
 def are_proper(names: pl.DataFrame, entities: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.Series:
-    """For `names` with `entity`, `name`, `keys`, and how many words have `capitals` and are `lower` after the first."""
-    types = pl.col("types")
-    facts = entities.select(
-        "entity",
-        concept=types.list.eval(pl.element().is_in(_CONCEPTS)).list.any() | pl.col("in_hierarchy"),
-        named=types.list.eval(pl.element().str.contains(_NAMED)).list.any() | pl.col("located"),
-    )
-    names = names.join(facts, on="entity", how="left", maintain_order="left")
+    """For `names` with `entity`, `name`, `keys`, and how many words have `capitals` or are in `lower` case."""
+    is_named = pl.col("types").list.eval(pl.element().str.contains(_NAMED)).list.any() | pl.col("located")
+    names = names.join(entities.select("entity", "concept", named=is_named), on="entity", maintain_order="left")
     others = names.filter(~pl.col("named"))
     is_lower = pl.col("name").str.contains(r"^\p{Ll}") & (pl.col("capitals") == 0)
     is_titled = (pl.col("capitals") > 1) & (pl.col("lower") == 0)
@@ -28,9 +30,17 @@ def are_proper(names: pl.DataFrame, entities: pl.DataFrame, vocabulary: pl.DataF
         is_term = pl.col("name").str.contains(r"^\P{Lu}") | (pl.col("lower") > 0)
     elif _are_terms(others, several, vocabulary):
         is_term = ~is_titled if _share(several, is_titled) < 0.25 else pl.lit(True)
+        # In an encyclopedia, names stand among the terms.
+        in_lower_case = vocabulary.filter(pl.col("lower") >= pl.col("capital"), pl.col("lower") > 0)["key"].implode()
+        is_term &= pl.col("concept") | ~_is_written(vocabulary) | pl.col("keys").list.last().is_in(in_lower_case)
     else:
         is_term = is_lower
     return names.select(pl.col("named") | ~is_term).to_series()
+
+
+def _is_written(vocabulary: pl.DataFrame) -> pl.Expr:
+    written = vocabulary.filter(pl.col("lower") + pl.col("capital") > 0)["key"].implode()
+    return pl.col("keys").list.last().is_in(written)
 
 
 def _are_terms(names: pl.DataFrame, several: pl.DataFrame, vocabulary: pl.DataFrame) -> bool:

@@ -15,6 +15,7 @@ from kgstem.fusing.tabular import reading_tables
 from kgstem.links import LABELS, DecisionFile, read_gold
 from kgstem.links.model import PAIR
 from kgstem.mapping import Side
+from kgstem.options import MatchOptions
 from kgstem.pipeline.job import Job, job_of
 from kgstem.pipeline.run import Run, run_job
 from kgstem.pipeline.settings import Settings, settle
@@ -142,31 +143,34 @@ def job_for(reading: Reading, step: MatchStep, earlier: list[Run]) -> Job:
     """Events use the links of the earlier runs."""
     records = reading.records[step.name]
     is_ours = pl.all_horizontal(pl.col(PAIR).is_in(records.ids.implode()))
-    settings = replace(_settings(step, [reading.source]), gold=reading.decisions.drop_nulls("match").filter(is_ours))
+    settings = replace(_settings(step, reading.source), gold=reading.decisions.drop_nulls("match").filter(is_ours))
     if PLACE in records.values and any(len(run.resolution.links) for run in earlier):
         with progress.silenced():
             [records] = share_venues([records], pl.concat(run.links.frame.select(PAIR) for run in earlier))
     return job_of(settings, [_without_place(records)])
 
 
-def _settings(step: MatchStep, given: list[HeldTriples]) -> Settings:
-    return settle(given, replace(step.mapping, target=step.mapping.source), "n:m", step.options)
+def _settings(step: MatchStep, source: HeldTriples) -> Settings:
+    return settle([source], replace(step.mapping, target=step.mapping.source), "n:m", step.options)
 
 
 def _links_between(step: MatchStep, source: HeldTriples, before: pl.DataFrame, now: pl.DataFrame) -> pl.DataFrame:
+    """As one source to deduplicate, since between two, the copies of a thing would be each other's rivals."""
     side = step.mapping.source
     earlier, later = (values.filter(pl.col("field").is_in(list(side.fields))) for values in (before, now))
     found = pl.Schema({"row": pl.UInt32, "before": pl.UInt32, "score": pl.Float64}).to_frame()
     if earlier.is_empty() or later.is_empty():
         return found
     plain = replace(step.mapping, matcher=None, threshold=None)
-    options = {"model": step.options["model"]} if "model" in step.options else {}
-    settings = _settings(replace(step, mapping=plain, options=options), [source, source])  # type: ignore[arg-type]
+    options: MatchOptions = {"model": step.options["model"]} if "model" in step.options else {}
+    settings = _settings(replace(step, mapping=plain, options=options), source)
+    shift = earlier.select(pl.max("row")).item() + 1
+    both = _as_records(pl.concat([earlier, later.with_columns(pl.col("row") + shift)]), side)
     with progress.silenced():
-        links = run_job(job_of(settings, [_as_records(earlier, side), _as_records(later, side)])).links.frame
-    return links.select(row=pl.col("target").str.slice(1), before=pl.col("source").str.slice(1), score="score").cast(
-        found.schema
-    )
+        links = run_job(job_of(settings, [both])).links.frame
+    rows = links.with_columns(pl.col(PAIR).str.slice(1).cast(pl.Int64))
+    rows = rows.select(row=pl.max_horizontal(PAIR) - shift, before=pl.min_horizontal(PAIR), score="score")
+    return rows.filter(pl.col("row") >= 0, pl.col("before") < shift).cast(found.schema)
 
 
 def _as_records(values: pl.DataFrame, side: Side) -> Records:

@@ -15,6 +15,8 @@ from kgstem.parsing.times import DAY
 SLIP_DAYS = 3
 """Listings of an event of several days are compared if their starts are this close, or if they end together."""
 _WIDEST_ZONE = 14 * HOUR
+_LATEST = 2 * HOUR
+"""Two times of day that are further apart are one only if a zone is wrong."""
 
 
 def durations(entities: Entities, fields: dict[str, str], rows: np.ndarray) -> np.ndarray:
@@ -91,7 +93,9 @@ class Schedule:
         """Whether the times leave any chance of one event."""
         lead, a, b = self._spans()
         share_days = (np.fmax(*self.lasts) > DAY) & (np.minimum(a, lead + b) > np.maximum(lead, 0))
-        return ~(apart(*self.clocks) > _WIDEST_ZONE + DAY * zone_unknown(*self.clocks)) | share_days
+        may_be_zone = zone_explains(*self.clocks) | self._at_night() | ~self.shifted
+        reach = np.select([zone_unknown(*self.clocks), may_be_zone], [_WIDEST_ZONE + DAY, _WIDEST_ZONE], _LATEST)
+        return ~(apart(*self.clocks) > reach) | share_days
 
     def evidence(self) -> Evidence:
         a, b = self.clocks
@@ -103,8 +107,6 @@ class Schedule:
         shared = np.maximum(np.minimum(length_a, lead + length_b) - np.maximum(lead, 0), 0)
         shared[mixed] = np.nan
         earlier_lasts = np.where(lead > 0, *lasts)
-        hours = [(clock.likely_start + clock.local) % DAY / HOUR for clock in (a, b)]
-        hours = [np.where(np.isnan(c.offset), c.shown % DAY / HOUR, h) for c, h in zip((a, b), hours, strict=True)]
         return {
             "known": ~np.isnan(lead),
             "dates_only": (a.length >= DAY).astype(int) + (b.length >= DAY),
@@ -114,8 +116,8 @@ class Schedule:
             "zone_explains": zone_explains(a, b),
             "zone_unknown": zone_unknown(a, b),
             "whole_hours_apart": timed & (gap > 0) & (gap % HOUR == 0),
-            "at_night": timed & (gap > 0) & (np.fmin(*hours) < 6),
-            "in_the_evening": timed & (gap > 0) & (np.fmax(*hours) >= 18),
+            "at_night": timed & (gap > 0) & self._at_night(),
+            "in_the_evening": timed & (gap > 0) & (np.fmax(*self._hours()) >= 18),
             "in_turn": timed & (gap > 0) & (gap >= earlier_lasts),
             "durations_known": np.sum(~np.isnan(lasts), axis=0),
             "several_days": np.sum(np.array(lasts) > DAY, axis=0),
@@ -125,6 +127,14 @@ class Schedule:
             "log_shorter": np.log(np.fmin(*lasts).clip(600, 60 * DAY)),
             "log_longer": np.log(np.fmax(*lasts).clip(600, 60 * DAY)),
         }
+
+    def _hours(self) -> list[np.ndarray]:
+        """On the local clock; NaN for UTC in data that shows no zone."""
+        return [np.where(np.isnan(c.offset), c.shown, c.start + c.local) % DAY / HOUR for c in self.clocks]
+
+    def _at_night(self) -> np.ndarray:
+        """Such a start is a placeholder, or has the wrong zone."""
+        return np.fmin(*self._hours()) < 6
 
     def _spans(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """How much later the right one starts, and the time that each is known to take up."""

@@ -53,18 +53,16 @@ def index_keys(entities: Entities, statistics: Statistics) -> pl.DataFrame:
 class Index:
     entities: Entities
     statistics: Statistics
-    wanted: np.ndarray | None = None
-    """If given, only pairs with a wanted entity are found."""
     prune: bool = True
     reach: dict[str, float] = field(default_factory=dict)
     """By field, a distance within which every pair is a candidate, besides each field's `max_distance`."""
     least_promise: float = LEAST_PROMISE
 
-    def candidates(self, keys: pl.DataFrame | None = None) -> Candidates:
+    def candidates(self) -> Candidates:
         if len(self.entities) <= ALL_PAIRS_UP_TO:
             jobs: list[Callable[[], Candidates]] = [self._all]
         else:
-            keys = index_keys(self.entities, self.statistics) if keys is None else keys
+            keys = index_keys(self.entities, self.statistics)
             shares = -(-len(keys) // (_KEYS_PER_SHARE * CORES)) * CORES if len(keys) > 20_000 else 1
             parts = keys.with_columns(share=pl.col("key") % shares).partition_by("share")
             jobs = [self.by_closeness, *(lambda part=part: self.by_keys(part) for part in parts)]
@@ -74,13 +72,13 @@ class Index:
 
     def by_keys(self, keys: pl.DataFrame) -> Candidates:
         """From any share of the keys that holds its blocks whole."""
-        splitter = Splitter(self._names, self.wanted)
+        splitter = Splitter(self._names)
         found = splitter.blocks(keys["key"].to_numpy(), keys["row"].to_numpy().astype(np.int64), self._grids)
         return Candidates(self._kept(found), splitter.capped)
 
     def by_closeness(self) -> Candidates:
         """Entities that lie very close, whatever they are called. Crowds are left to the keys."""
-        splitter, rows = Splitter(self._names, self.wanted), np.arange(len(self.entities))
+        splitter, rows = Splitter(self._names), np.arange(len(self.entities))
 
         def close() -> RowPairs:
             keys, members = np.zeros(len(rows), np.uint64), rows
@@ -109,10 +107,7 @@ class Index:
 
     def _allowed(self, a: np.ndarray, b: np.ndarray) -> np.ndarray | slice:
         sides = self.entities.is_target
-        allowed = sides[a] != sides[b] if self.entities.linking else True
-        if self.wanted is not None:
-            allowed = allowed & (self.wanted[a] | self.wanted[b])
-        return allowed if isinstance(allowed, np.ndarray) else slice(None)
+        return sides[a] != sides[b] if self.entities.linking else slice(None)
 
     @cached_property
     def _pruner(self) -> Pruner:

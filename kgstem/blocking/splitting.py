@@ -38,8 +38,6 @@ def _among(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 class Splitter:
     names: np.ndarray
     """For each entity, a hash of its name."""
-    wanted: np.ndarray | None = None
-    """If given, pairs without a wanted entity may be left out."""
     capped: list[np.ndarray] = field(default_factory=list)
     """For each block that was not paired in full, the members that may have missed a partner."""
 
@@ -48,19 +46,15 @@ class Splitter:
     ) -> RowPairs:
         """Pairs that share a key. `strays` lack a dimension that the others were split by; only they need pairs."""
         if (keys[1:] < keys[:-1]).any():  # only at the first call
-            if self.wanted is not None:
-                shared = _among(keys, keys[self.wanted[rows]])
-                keys, rows = keys[shared], rows[shared]
             order = np.argsort(keys)
             keys, rows = keys[order], rows[order]
         starts, lengths = runs(keys)
         relevant = lengths > 1
-        for mask in (strays, self.wanted):
-            if mask is not None:
-                relevant &= np.logical_or.reduceat(mask[rows], starts)
+        if strays is not None:
+            relevant &= np.logical_or.reduceat(strays[rows], starts)
         large = relevant & (lengths > (SMALL_BLOCK if grids and strays is None else LARGE_BLOCK))
         small = relevant & ~large
-        yield _inside(rows, starts[small], lengths[small], self.wanted if strays is None else strays)
+        yield _inside(rows, starts[small], lengths[small], strays)
         if not large.any():
             return
         remaining = np.repeat(large, lengths)
@@ -94,10 +88,9 @@ class Splitter:
         codes = keys
         for width in widths:
             codes = keys + grid.cells(width)[points]
-            for mask in (strays, self.wanted):
-                if mask is not None:
-                    near = _among(codes, grid.around(codes[mask[rows]]))
-                    codes, keys, rows, points = codes[near], keys[near], rows[near], points[near]
+            if strays is not None:
+                near = _among(codes, grid.around(codes[strays[rows]]))
+                codes, keys, rows, points = codes[near], keys[near], rows[near], points[near]
             order = np.argsort(codes)
             codes, members = codes[order], rows[order]
             starts, lengths = runs(codes)
@@ -117,10 +110,9 @@ class Splitter:
         needy = slice(None) if strays is None else strays[rows]
         self.capped += np.split(rows[needy], runs(keys[needy])[0][1:])
         namesakes = keys + self.names[rows]
-        for mask in (strays, self.wanted):
-            if mask is not None:
-                relevant = _among(namesakes, namesakes[mask[rows]])
-                namesakes, rows = namesakes[relevant], rows[relevant]
+        if strays is not None:
+            relevant = _among(namesakes, namesakes[strays[rows]])
+            namesakes, rows = namesakes[relevant], rows[relevant]
         order = np.lexsort((rows, namesakes))
         namesakes, rows = namesakes[order], rows[order]
         for step in range(1, WINDOW + 1):

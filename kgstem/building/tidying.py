@@ -8,7 +8,7 @@ from kgstem.mapping import Side
 from kgstem.mapping.paths import predicates_of
 from kgstem.options import ReadOptions
 from kgstem.parsing.times import DAY, parse_times
-from kgstem.sources.ontology import twins
+from kgstem.sources.ontology import iri_variants
 from kgstem.vocabulary import PREFIXES
 
 _ISO = r"^-?\d{4}(-\d\d(-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?)?)?)?(Z|[+-]\d\d:?\d\d)?$"
@@ -39,7 +39,9 @@ def tidied(triples: pl.DataFrame, sides: list[Side], options: ReadOptions, skipp
 
 def _stated_by(triples: pl.DataFrame, paths: list, odd: pl.Expr) -> pl.Series:
     """The places of the odd literals that these paths may end at."""
-    predicates = [twin for path in filter(None, paths) for iri in predicates_of(path) or () for twin in twins(iri)]
+    predicates = [
+        variant for path in filter(None, paths) for iri in predicates_of(path) or () for variant in iri_variants(iri)
+    ]
     rows = triples.with_row_index("place").select("place", "predicate", "object", "literal")
     return rows.filter(pl.col("predicate").is_in(predicates), "literal").select("place", "object").filter(odd)["place"]
 

@@ -4,7 +4,7 @@ from kgstem.domains.domain import Clues, Domain
 from kgstem.matching.selftaught import SelfTaught
 
 
-class General(Domain):
+class GeneralDomain(Domain):
     name, matcher = "general", SelfTaught
 
     def recognise(self, clues: Clues) -> str:

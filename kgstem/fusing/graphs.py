@@ -24,7 +24,7 @@ from kgstem.outputs import guarded
 from kgstem.rdf.numbered import NumberedGraph
 from kgstem.rdf.terms import lexical, node_term, term, text_term
 from kgstem.rdf.triples import to_rdflib, write_triples
-from kgstem.sources.ontology import twins
+from kgstem.sources.ontology import iri_variants
 from kgstem.vocabulary import PREFIXES, SAME_AS
 
 if TYPE_CHECKING:
@@ -122,7 +122,8 @@ def plans_of(mappings: Sequence[Mapping], request: Request) -> list[Plan]:
     """A rule may name a property as well as a field."""
     properties = [name for name in request.rules if ":" in name]
     extra = [
-        Field(name, "text", Predicate(twins(expand(name, mappings[-1].source.prefixes))[0])) for name in properties
+        Field(name, "text", Predicate(iri_variants(expand(name, mappings[-1].source.prefixes))[0]))
+        for name in properties
     ]
     fields = [
         extra + [_both_sides(field, mapping) for field in mapping.source.fields.values() if field.kind != "description"]
@@ -138,5 +139,5 @@ def _both_sides(field: Field, mapping: Mapping) -> Field:
     paths = {}
     for key in ("path", "lat", "lon"):
         found = [path for side in (mapping.source, mapping.target) if (path := getattr(side.fields[field.name], key))]
-        paths[key] = substitute(any_of(found), lambda iri: Predicate(twins(iri)[0])) if found else None
+        paths[key] = substitute(any_of(found), lambda iri: Predicate(iri_variants(iri)[0])) if found else None
     return replace(field, path=paths["path"], lat=paths["lat"], lon=paths["lon"])

@@ -15,7 +15,7 @@ from kgstem.mapping.paths import predicates_of
 from kgstem.options import ReadOptions
 from kgstem.sources.blank_nodes import with_entities_named
 from kgstem.sources.extraction import records_from_triples
-from kgstem.sources.ontology import load_ontology, twins
+from kgstem.sources.ontology import iri_variants, load_ontology
 from kgstem.sources.several import scoped
 from kgstem.sources.source import NoEntities
 from kgstem.sources.tables.ids import told_apart, under_base
@@ -79,7 +79,9 @@ def find_publishers(triples: pl.DataFrame, side: Side, request: Request) -> pl.D
         graph = pl.when(~pl.col("graph").str.starts_with("_:")).then("graph")
         found.append(telling.select(member="subject", publisher=pl.coalesce(graph, origin), origin=origin))
     known = pl.concat(found).group_by("member").min() if len(found) > 1 else found[0]
-    used = [twin for iri in (side.publisher and predicates_of(side.publisher)) or () for twin in twins(iri)]
+    used = [
+        variant for iri in (side.publisher and predicates_of(side.publisher)) or () for variant in iri_variants(iri)
+    ]
     if len(stating := triples.filter(pl.col("predicate").is_in(used))):
         only = Side({"publisher": Field("publisher", "identifier", side.publisher)}, publisher=side.publisher)
         with suppress(NoEntities):

@@ -10,7 +10,7 @@ from kgstem.arrays import distinct
 from kgstem.mapping.paths import Alternatives, AnyExcept, Chain, Predicate, PropertyPath, Repeat
 from kgstem.rdf.numbered import NumberedGraph
 from kgstem.rdf.terms import term
-from kgstem.sources.ontology import twins
+from kgstem.sources.ontology import iri_variants
 
 MAX_DEPTH = 12
 _STRUCTURE = r"[/#](Point|Geometry|GeoCoordinates|(Postal)?Address|(Proper|DateTime)?Interval|Instant)>$"
@@ -105,7 +105,7 @@ def walk(graph: NumberedGraph, members: np.ndarray, is_part: np.ndarray, leads_o
 
 def usual_iri(predicate: str) -> str:
     """The IRI as mappings spell it: schema.org with http, for one."""
-    return twins(predicate[1:-1])[0]
+    return iri_variants(predicate[1:-1])[0]
 
 
 def find_parts(graph: NumberedGraph, entities: np.ndarray) -> np.ndarray:

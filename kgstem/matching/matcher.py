@@ -87,12 +87,12 @@ class Matcher(ABC):
         """This matcher, ready for these entities. Needs no labels."""
         return self
 
-    def index(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Index:
-        return Index(entities, statistics, wanted)
+    def index(self, entities: Entities, statistics: Statistics) -> Index:
+        return Index(entities, statistics)
 
-    def candidates(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Candidates:
-        """The pairs to score; with `wanted`, only those that have a wanted entity."""
-        return self.index(entities, statistics, wanted).candidates()
+    def candidates(self, entities: Entities, statistics: Statistics) -> Candidates:
+        """The pairs to score."""
+        return self.index(entities, statistics).candidates()
 
     def learn(self, examples: Examples, options: MatchOptions) -> "Matcher":
         """The matcher that the labels call for: by default this one, under a correction."""

@@ -59,10 +59,10 @@ class RuleMatcher(Matcher):
     def log_odds(self, distances: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def index(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Index:
+    def index(self, entities: Entities, statistics: Statistics) -> Index:
         tolerances = {name: column.kind.field.tolerance for name, column in entities.columns.items()}
         reach = {name: self.reach * tolerance for name, tolerance in tolerances.items() if tolerance is not None}
-        return Index(entities, statistics, wanted, prune=False, reach=reach)
+        return Index(entities, statistics, prune=False, reach=reach)
 
     def distances(self, comparison: Comparison) -> np.ndarray:
         """A column for each field: the distance between the closest two values, or NaN."""

@@ -74,8 +74,8 @@ class Stem(Matcher):
         accepted, share = search.predict(patterns), (matches + 0.5) / (totals + 1)
         return cls(base, thresholds, np.where(accepted == 1, np.maximum(share, 0.501), np.minimum(share, 0.499)))
 
-    def index(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Index:
-        return self.base.index(entities, statistics, wanted)
+    def index(self, entities: Entities, statistics: Statistics) -> Index:
+        return self.base.index(entities, statistics)
 
     def assess(self, comparison: Comparison) -> np.ndarray:
         scores = self.base.decide(comparison.entities, comparison.pairs, self.base.assess(comparison))

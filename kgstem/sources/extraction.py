@@ -16,7 +16,7 @@ from kgstem.sources.collection import Collected, Stream, collect, field_paths
 from kgstem.sources.content_ids import COPIES, FROM_CONTENT, venue_ids
 from kgstem.sources.index import EDGES, among
 from kgstem.sources.instances import class_counts, find_instances, first_edges, other_classes, start_at
-from kgstem.sources.ontology import twins
+from kgstem.sources.ontology import iri_variants
 from kgstem.sources.points import pair_coordinates, point_paths
 from kgstem.sources.records import DESCRIPTION_VALUES, VALUES, Records
 from kgstem.sources.traversal import Traversal
@@ -61,7 +61,9 @@ def records_from_stream(
 class _Extraction:
     def __init__(self, collected: Collected, side: Side, found: pl.DataFrame) -> None:
         self.collected, self.index, self.ontology = collected, collected.index, collected.ontology
-        self.asked = start_at(pl.Series([twin for iri in side.classes for twin in twins(iri)], dtype=pl.String))["node"]
+        self.asked = start_at(
+            pl.Series([variant for iri in side.classes for variant in iri_variants(iri)], dtype=pl.String)
+        )["node"]
         self.side = side = self.ontology.widen(side)
         self.skipped: Counter[str] = Counter()
         for path, accepted in side.where:

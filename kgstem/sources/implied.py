@@ -6,14 +6,14 @@ import polars as pl
 
 from kgstem.sources.content_ids import venue_ids
 from kgstem.sources.files.ntriples import TRIPLES
-from kgstem.sources.ontology import OSM_KEY, Ontology, twins
+from kgstem.sources.ontology import OSM_KEY, Ontology, iri_variants
 from kgstem.sources.values import has_text, name_and_address
 from kgstem.vocabulary import PREFIXES, TYPE
 
 _SCHEMA, _WDT = PREFIXES["schema"], PREFIXES["wdt"]
 PLACE, EVENT = _SCHEMA + "Place", _SCHEMA + "Event"
-LOCATIONS = (*twins(_SCHEMA + "location"), PREFIXES["lode"] + "atPlace")
-_MARKS = {PLACE: (_WDT + "P625", *twins(OSM_KEY + "name")), EVENT: (_WDT + "P580", _WDT + "P585")}
+LOCATIONS = (*iri_variants(_SCHEMA + "location"), PREFIXES["lode"] + "atPlace")
+_MARKS = {PLACE: (_WDT + "P625", *iri_variants(OSM_KEY + "name")), EVENT: (_WDT + "P580", _WDT + "P585")}
 _EVENTS = [PREFIXES[prefix] + "Event" for prefix in ("schema", "lode", "dul", "dbo")]
 
 

@@ -1,4 +1,4 @@
-"""What widens extraction: twin namespaces, schema.org's classes, and the axioms of the data or of `--ontology`."""
+"""What widens extraction: variant namespaces, schema.org's classes, and the axioms of the data or of `--ontology`."""
 
 import functools
 import io
@@ -43,12 +43,12 @@ _COLUMNS = ("subject", "predicate", "object")
 
 
 @functools.lru_cache(maxsize=4096)
-def twins(iri: str) -> tuple[str, ...]:
+def iri_variants(iri: str) -> tuple[str, ...]:
     """Every spelling of the IRI that is met in practice, the usual one first."""
     for namespaces in _TWIN_NAMESPACES:
         for namespace in namespaces:
             if iri.startswith(namespace):
-                return tuple(twin + iri[len(namespace) :] for twin in namespaces)
+                return tuple(variant + iri[len(namespace) :] for variant in namespaces)
     return (iri,)
 
 
@@ -100,7 +100,9 @@ class Ontology:
             classes=tuple(sorted(self.subclasses(side.classes))),
             type_path=widen(side.type_path),
             publisher=widen(side.publisher),
-            where=tuple((widen(path), tuple(t for v in values for t in twins(v))) for path, values in side.where),
+            where=tuple(
+                (widen(path), tuple(t for v in values for t in iri_variants(v))) for path, values in side.where
+            ),
             fields={
                 name: replace(field, path=widen(field.path), lat=widen(field.lat), lon=widen(field.lon))
                 for name, field in side.fields.items()
@@ -109,24 +111,26 @@ class Ontology:
 
     def subclasses(self, classes: Iterable[str]) -> set[str]:
         """The classes, their equivalents and all below them, in every spelling."""
-        found = {twins(iri)[0] for iri in classes}
+        found = {iri_variants(iri)[0] for iri in classes}
         waiting = list(found)
         while waiting:
             iri = waiting.pop()
             new = {*self._narrower.get(iri, ()), *schema_org_subclasses().get(iri, ())} - found
             found |= new
             waiting += new
-        return {twin for iri in found for twin in twins(iri)}
+        return {variant for iri in found for variant in iri_variants(iri)}
 
     def _property_path(self, iri: str) -> PropertyPath:
         """The property, its equivalents, all below them, and the inverses of those, read backwards."""
-        forward = {twins(iri)[0]} | self._below(twins(iri)[0])
+        forward = {iri_variants(iri)[0]} | self._below(iri_variants(iri)[0])
         if OSM_KEY + "name" in forward:
             forward |= {f"{OSM_KEY}name:{language}" for language in LANGUAGES}
         inverses = set().union(*(self._related(known, f"(<{_INVERSE}>|^<{_INVERSE}>)") for known in forward))
         backward = inverses.union(*(self._below(known) for known in inverses))
-        paths: list[PropertyPath] = [Predicate(twin) for known in sorted(forward) for twin in twins(known)]
-        return any_of(paths + [Inverse(Predicate(twin)) for known in sorted(backward) for twin in twins(known)])
+        paths: list[PropertyPath] = [Predicate(variant) for known in sorted(forward) for variant in iri_variants(known)]
+        return any_of(
+            paths + [Inverse(Predicate(variant)) for known in sorted(backward) for variant in iri_variants(known)]
+        )
 
     def class_names(self) -> set[str]:
         """Classes that may have instances only through their subclasses."""

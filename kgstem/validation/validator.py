@@ -14,7 +14,7 @@ from kgstem.errors import KgstemError
 from kgstem.rdf.numbered import NumberedGraph
 from kgstem.rdf.terms import term
 from kgstem.rdf.triples import SPO
-from kgstem.sources.ontology import twins
+from kgstem.sources.ontology import iri_variants
 from kgstem.sources.schema_org import schema_org_subclasses
 from kgstem.sources.terms import read_terms
 from kgstem.validation import columns, general
@@ -43,7 +43,7 @@ class Validator:
             raise KgstemError(f"{self.shapes.origin} has no shape with a target, such as sh:targetClass.")
         general.check_offline(self.shapes)
         needed = columns.needed_predicates(self.shapes)
-        self.predicates = needed and {twin for iri in needed for twin in twins(iri)}
+        self.predicates = needed and {variant for iri in needed for variant in iri_variants(iri)}
         """Those that the shapes look at. None if the shapes need pySHACL, which may look at any."""
 
     def check(self, graph: NumberedGraph, focus: np.ndarray | None = None) -> tuple[int, pl.DataFrame]:
@@ -74,7 +74,7 @@ class Validator:
 
 
 def _usual(spelled: str) -> str:
-    return f"<{twins(spelled[1:-1])[0]}>" if spelled.startswith("<") else spelled
+    return f"<{iri_variants(spelled[1:-1])[0]}>" if spelled.startswith("<") else spelled
 
 
 def _with_typed_times(graph: NumberedGraph) -> NumberedGraph:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kgstem.domains.place import Place, PlaceStack
+from kgstem.domains.place import PlaceDomain, PlaceStack
 from kgstem.matching.comparison import Comparison
 from kgstem.matching.matcher import Examples
 from kgstem.matching.stack import Effort, Observed
@@ -59,7 +59,7 @@ def observed(source: str) -> list[Observed]:
     else:
         jobs = list(labelled(source) if source in SETS else task_examples(source))
         jobs.append(in_isolation(jobs[0], min(1000, int(np.nansum(jobs[0].labels))), SOURCES.index(source)))
-    return [_thinned(PlaceStack.observe(Place.roles, job)) for job in jobs]
+    return [_thinned(PlaceStack.observe(PlaceDomain.roles, job)) for job in jobs]
 
 
 def _thinned(seen: Observed) -> Observed:
@@ -74,4 +74,4 @@ def _thinned(seen: Observed) -> Observed:
 
 
 def fit(sources: Sequence[list[Observed]], effort: Effort = EFFORT) -> PlaceStack:
-    return PlaceStack.fit(Place.roles, [seen for source in sources for seen in source], effort)
+    return PlaceStack.fit(PlaceDomain.roles, [seen for source in sources for seen in source], effort)

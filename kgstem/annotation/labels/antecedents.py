@@ -5,7 +5,7 @@ import polars as pl
 
 from kgstem.annotation.labels.lexicon import Lexicon
 from kgstem.annotation.labels.matches import SPAN, find_spans
-from kgstem.annotation.labels.phrases import BagSet, Phrases
+from kgstem.annotation.labels.phrases import BagSet, LabelPhrases
 from kgstem.annotation.labels.support import word_numbers
 from kgstem.annotation.spotting import excerpts
 from kgstem.arrays import spans
@@ -29,7 +29,7 @@ def _parts(
     lexicon: Lexicon, full: pl.DataFrame, first: np.ndarray, after: np.ndarray, words: pl.DataFrame
 ) -> pl.DataFrame:
     owner, cut = spans(first + 1, (after - first - 1).clip(0))
-    phrases, function = Phrases(words), words["function"].to_numpy()
+    phrases, function = LabelPhrases(words), words["function"].to_numpy()
     shared = words.select("key").join(lexicon.vocabulary, on="key", how="left", maintain_order="left")["labels"]
     rare = np.append(0, np.cumsum(shared.fill_null(0).to_numpy() <= _MAX_SHARED))
     # After "of" comes something else's name, as in "Bank of Ireland".

@@ -8,7 +8,7 @@ import polars as pl
 
 from kgstem.annotation.corpus import text_batches
 from kgstem.annotation.labels.forms import spell_names, with_variants
-from kgstem.annotation.labels.phrases import BagSet, Phrases
+from kgstem.annotation.labels.phrases import BagSet, LabelPhrases
 from kgstem.annotation.labels.style import are_abbreviations, are_concepts, are_proper
 from kgstem.annotation.labels.synonyms import find_synonyms
 from kgstem.annotation.labels.words import FUNCTION_WORDS, read_words
@@ -40,7 +40,7 @@ class Lexicon:
         """The forms with their hashes, which are not stored, and the share of their namesakes that is `listed`."""
         words = self.forms.select(key=pl.col("keys").explode().drop_nulls())
         lengths = self.forms["keys"].list.len().to_numpy().astype(np.int64)
-        phrases = Phrases(words.with_columns(function=pl.col("key").is_in(FUNCTION_WORDS)))
+        phrases = LabelPhrases(words.with_columns(function=pl.col("key").is_in(FUNCTION_WORDS)))
         forms = self.forms.drop("keys").hstack(phrases.describe(np.cumsum(lengths) - lengths, np.cumsum(lengths) - 1))
         rank = pl.struct("shortened", -pl.col("likeness"), "entity").rank("dense").over("bag")
         crowded = pl.len().over("bag") > MAX_NAMESAKES

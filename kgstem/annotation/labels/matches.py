@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from kgstem.annotation.labels.lexicon import Lexicon
-from kgstem.annotation.labels.phrases import BagSet, Phrases
+from kgstem.annotation.labels.phrases import BagSet, LabelPhrases
 from kgstem.annotation.spotting import excerpts
 
 SPAN = ["text", "start", "end"]
@@ -12,12 +12,12 @@ SPAN = ["text", "start", "end"]
 
 def find_spans(words: pl.DataFrame, bags: BagSet, usable: pl.Series) -> pl.DataFrame:
     """The runs of `usable` words with one of the `bags`. None ends inside a word or inside an abbreviation."""
-    phrases = Phrases(words)
+    phrases = LabelPhrases(words)
     first, last = phrases.find(bags, usable.to_numpy())
     return describe_spans(words, phrases, first, last).filter(~pl.col("cut"))
 
 
-def describe_spans(words: pl.DataFrame, phrases: Phrases, first: np.ndarray, last: np.ndarray) -> pl.DataFrame:
+def describe_spans(words: pl.DataFrame, phrases: LabelPhrases, first: np.ndarray, last: np.ndarray) -> pl.DataFrame:
     same_text = pl.col("text") == pl.col("text").shift()
     continues = (same_text & (pl.col("start") == pl.col("start").shift())).fill_null(False)
     adjoins = (pl.col("apart") == pl.col("apart").shift()) & (pl.col("marks") == pl.col("marks").shift())

@@ -27,7 +27,7 @@ class BagSet:
         return held
 
 
-class Phrases:
+class LabelPhrases:
     """Over words that have a `key` and say whether they are `function` words."""
 
     def __init__(self, words: pl.DataFrame) -> None:

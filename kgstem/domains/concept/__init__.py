@@ -5,7 +5,7 @@ from kgstem.domains.domain import Clues, Domain
 from kgstem.vocabulary import PREFIXES
 
 
-class Concept(Domain):
+class ConceptDomain(Domain):
     name, matcher, roles = "concept", ConceptMatcher, ROLES
     predicate = PREFIXES["skos"] + "exactMatch"  # owl:sameAs would merge two concepts' labels and schemes
 

@@ -8,7 +8,7 @@ from kgstem.fields.clocks import stretches
 from kgstem.fields.entities import Entities
 
 
-class Event(Domain):
+class EventDomain(Domain):
     name, matcher, roles, constraining = "event", EventMatcher, ROLES, ("start",)
 
     def recognise(self, clues: Clues) -> str | None:

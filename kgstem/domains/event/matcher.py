@@ -99,8 +99,8 @@ class EventMatcher(Matcher):
     def create(cls, entities: Entities) -> Self:
         return cls.from_json({})
 
-    def index(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Index:
-        return Index(with_later_days(entities, self._fields(entities)), statistics, wanted)
+    def index(self, entities: Entities, statistics: Statistics) -> Index:
+        return Index(with_later_days(entities, self._fields(entities)), statistics)
 
     def assess(self, comparison: Comparison) -> np.ndarray:
         entities, pairs = comparison.entities, comparison.pairs

@@ -35,7 +35,7 @@ class PlaceStack(Stack):
         return against_sure_matches(entities, pairs, log_odds, carried)
 
 
-class Place(Domain):
+class PlaceDomain(Domain):
     name, matcher = "place", PlaceStack
     roles: ClassVar[Roles] = {
         "label": "name",

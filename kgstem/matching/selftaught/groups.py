@@ -39,9 +39,9 @@ class Grouped(SelfTaught):
         members = {key: SelfTaught().taught(own, cardinality) for key, own in groups.items()}
         return cls(cardinality=cardinality, members=members, _groups=groups, _whole=entities)
 
-    def candidates(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Candidates:
+    def candidates(self, entities: Entities, statistics: Statistics) -> Candidates:
         def in_whole(member: SelfTaught, own: Entities, rows: np.ndarray) -> Candidates:
-            found = member.candidates(own, statistics, None if wanted is None else wanted[rows])
+            found = member.candidates(own, statistics)
             pairs = Pairs.of(rows[found.pairs.left], rows[found.pairs.right])
             return replace(found, pairs=pairs, capped=[rows[block] for block in found.capped])
 

@@ -46,9 +46,7 @@ class SelfTaught(Matcher):
             encoding = teach_with_neighbours(Described.of(entities), _prior(), cardinality)
         return replace(self, adaptation=encoding.adaptation, cardinality=cardinality, _memo=(entities, encoding))
 
-    def candidates(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Candidates:
-        if wanted is not None:
-            return super().candidates(entities, statistics, wanted)
+    def candidates(self, entities: Entities, statistics: Statistics) -> Candidates:
         found = self._encoding(entities).candidates
         return replace(found, pairs=found.pairs[~too_far(entities, found.pairs)])
 

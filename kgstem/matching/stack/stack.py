@@ -114,8 +114,8 @@ class Stack(Matcher):
         how = {"hidden": (12,), "members": 4, "epochs": 8, "penalty": effort.penalty}
         return cls(roles, sieve, bases, Classifier.fit(Network, inputs, labels[rows], weights=weights[rows], **how))
 
-    def index(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Index:
-        index = super().index(entities, statistics, wanted)
+    def index(self, entities: Entities, statistics: Statistics) -> Index:
+        index = super().index(entities, statistics)
         return replace(index, least_promise=index.least_promise + 1.5 * strictness(len(entities)))
 
     def assess(self, comparison: Comparison) -> np.ndarray:

@@ -90,11 +90,11 @@ class Tuned(Matcher):
     def adapt(self, entities: Entities, cardinality: str) -> Self:
         return replace(self, prior=self.prior.adapt(entities, cardinality))
 
-    def index(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Index:
-        return self.prior.index(entities, statistics, wanted)
+    def index(self, entities: Entities, statistics: Statistics) -> Index:
+        return self.prior.index(entities, statistics)
 
-    def candidates(self, entities: Entities, statistics: Statistics, wanted: np.ndarray | None = None) -> Candidates:
-        return self.prior.candidates(entities, statistics, wanted)
+    def candidates(self, entities: Entities, statistics: Statistics) -> Candidates:
+        return self.prior.candidates(entities, statistics)
 
     def assess(self, comparison: Comparison) -> np.ndarray:
         assessed = self.prior.assess(comparison)

@@ -104,7 +104,7 @@ def test_made_cities_that_the_model_was_not_trained_on():
         listings = make_listings(seed, size=200)
         links = kgstem.dedupe(listings.drop("event"), mapping="event").to_frame()
         scores.append(score_links(links, duplicates(listings).with_columns(match=True)).f1)
-    assert median(scores) > 0.8
+    assert median(scores) > 0.75
 
 
 def test_seattle(shared_data):

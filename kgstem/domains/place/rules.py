@@ -53,6 +53,11 @@ def from_evidence(evidence: Evidence, size: int) -> np.ndarray:
         # Having no other neighbours does not make two places one.
         lonely & (metres < NEXT_DOOR_METRES) & (other_name | other_sort),
         (of("sort.log_size_max") < SMALL_METRES) & (metres > FAR_METRES) & ~same_code,
+        # Siblings: each has a number or a direction that the other lacks.
+        np.any(
+            [of(f"label.{sign}_left_fuller") * of(f"label.{sign}_left_barer") > 0 for sign in ("number", "mark")],
+            axis=0,
+        ),
         (of("town.similarity") < 0.3) & np.isnan(metres) & ~same_code,
         (of("geo.same_point") == 1) & (of("geo.sharing_min") > np.log(2.5)) & other_address,
     )

@@ -15,19 +15,20 @@ from training.general.labelled import LabelledJob
 from training.general.made import make_catalogue_job, make_job
 from training.general.public import FOLDS, read_public, variants
 
-MADE_JOBS, TINY_JOBS, CATALOGUE_JOBS = 264, 330, 15
+MADE_JOBS, CROWDED_JOBS, TINY_JOBS, CATALOGUE_JOBS = 220, 40, 264, 12
 
 
 def made_jobs() -> list[LabelledJob]:
-    tiny = [make_job(MADE_JOBS + number, (2, 2, 3, 4, 6)[number % 5]) for number in range(TINY_JOBS)]
-    return [*map(make_job, range(MADE_JOBS)), *tiny, *map(make_catalogue_job, range(CATALOGUE_JOBS))]
+    crowded = [make_job(1000 + number, (300, 700)[number % 3 == 0], crowded=True) for number in range(CROWDED_JOBS)]
+    tiny = [make_job(MADE_JOBS + number, (2, 2, 2, 3, 3, 4, 6)[number % 7]) for number in range(TINY_JOBS)]
+    return [*map(make_job, range(MADE_JOBS)), *crowded, *tiny, *map(make_catalogue_job, range(CATALOGUE_JOBS))]
 
 
 @cache
 def measure_jobs() -> tuple[Scorer, list[MeasuredJob]]:
     """The first scorer, which only made jobs train, and all jobs as its scores teach them."""
     measurers = [Measurer(job) for job in made_jobs()]
-    first = fit_scorer([measurer.first for measurer in measurers])
+    first = fit_scorer([measurer.first for measurer in measurers], parts=2)
     jobs = [measurer.final(first) for measurer in measurers]
     public = (job for fold in FOLDS for name in fold for job in variants(read_public(name)))
     return first, jobs + [Measurer(job).final(first) for job in public]

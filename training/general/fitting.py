@@ -10,14 +10,15 @@ from kgstem.blocking.nearest import nearest_pairs
 from kgstem.fields.kind import Evidence
 from kgstem.matching.comparison import as_matrix
 from kgstem.matching.learners import Classifier, Network
+from kgstem.matching.selftaught.adaptation import Adaptation
 from kgstem.matching.selftaught.bags import build_bags
 from kgstem.matching.selftaught.prior import Scorer
 from kgstem.matching.selftaught.rivals import Graph, rivalry
 from kgstem.matching.selftaught.teaching import Teacher
 from training.general.labelled import LabelledJob
 
-ROWS_PER_WEIGHT = 600
-PARTS, EPOCHS, PENALTY = 3, 8, 0.2
+ROWS_PER_WEIGHT = 450
+PARTS, EPOCHS, PENALTY = 3, 12, 0.1
 _OF_JOBS = r"^job\.(?!linking)|\.(agreement|distinctness)$"
 JITTER = 0.35
 """There are far fewer jobs than pairs, so figures on a whole job are blurred by this share of their spread."""
@@ -33,7 +34,6 @@ class MeasuredJob:
     graph: Graph
     labels: np.ndarray
     features: Evidence
-    summary: dict[str, float]
 
 
 class Measurer:
@@ -46,16 +46,10 @@ class Measurer:
         chances = first.scores(self.first.graph, first.log_odds(self.first.features))
         return self._measure(self.teacher.learn(chances))
 
-    def _measure(self, adaptation) -> MeasuredJob:
+    def _measure(self, adaptation: Adaptation) -> MeasuredJob:
         job, graph = self.job, self.teacher.graph
         return MeasuredJob(
-            job.name,
-            job.weight,
-            job.cardinality,
-            graph,
-            job.labels(graph.pairs),
-            self.teacher.features(adaptation),
-            adaptation.summary,
+            job.name, job.weight, job.cardinality, graph, job.labels(graph.pairs), self.teacher.features(adaptation)
         )
 
 
@@ -66,9 +60,7 @@ def fit_scorer(jobs: Sequence[MeasuredJob], parts: int = PARTS) -> Scorer:
     """
     jobs = [job for job in jobs if len(job.labels)]
     part_of = {name: number % parts for number, name in enumerate(dict.fromkeys(job.name for job in jobs))}
-    inputs = sorted(
-        {name for job in jobs for name in job.features if not name.startswith(("job.matched", "job.partners"))}
-    )
+    inputs = sorted({name for job in jobs for name in job.features})
     members = []
     for part in range(parts):
         own = [job for job in jobs if part_of[job.name] != part]
@@ -83,7 +75,7 @@ def fit_scorer(jobs: Sequence[MeasuredJob], parts: int = PARTS) -> Scorer:
     def of_rivals(linking: bool) -> Classifier:
         own = [(job, rivalry(job.graph, log_odds)) for job, log_odds in scored if job.graph.linking == linking]
         names = sorted(own[0][1])
-        return Classifier(names, _fit(*zip(*own, strict=True), names, hidden=16, members=2))
+        return Classifier(names, _fit(*zip(*own, strict=True), names, hidden=16, members=3))
 
     return Scorer(Classifier(inputs, _averaged(members)), of_rivals(True), of_rivals(False))
 
@@ -107,13 +99,18 @@ def _fit(
     chance = np.random.default_rng(0)
     matrices, labels, weights = [], [], []
     for job, own in zip(jobs, features, strict=True):
-        is_plain = own["log-odds"] < -6 if "log-odds" in own else (own["cosine"] < 0.2) & ~job.labels
-        wanted, due = np.where(is_plain, 0.15, 1), ROWS_PER_WEIGHT * job.weight
-        wanted *= min(1, due / wanted.sum())
+        is_plain = ~job.labels & (
+            own["log-odds"] < -5 if "log-odds" in own else (own["taught"] < -4) | (own["cosine"] < 0.25)
+        )
+        due, telling = ROWS_PER_WEIGHT * job.weight, np.count_nonzero(~is_plain) + 0.02 * len(is_plain)
+        share = min(1, due / telling)
+        wanted = np.where(
+            is_plain, share * min(1, 0.25 * min(due, 4 * telling) / max(share * is_plain.sum(), 1)), share
+        )
         rows = np.flatnonzero(chance.random(len(wanted)) < wanted)
         matrices.append(as_matrix({name: values[rows] for name, values in own.items()}, inputs, len(rows)))
         labels.append(job.labels[rows])
-        weights.append(wanted.max() / wanted[rows] * max(due / max(len(rows), 1), 1) ** 0.5)
+        weights.append(np.minimum(share / wanted[rows], 20) * max(due / telling, 1) ** 0.5)
     matrix, weight = np.vstack(matrices), np.concatenate(weights)
     blurred = [number for number, name in enumerate(inputs) if re.search(_OF_JOBS, name)]
     matrix[:, blurred] += (

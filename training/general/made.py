@@ -1,6 +1,7 @@
 """Made jobs of every shape: one source or two, tiny or large, with no duplicates or with clusters of hundreds."""
 
 import random
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -17,6 +18,18 @@ from training.general.works import Devices, Films, Goods, Papers, Series, Songs
 from training.general.writing import Record, Style, digits, joined, mistyped
 
 WORLDS = [Residents, Notables, Companies, Institutions, Shops, Devices, Goods, Papers, Songs, Films, Series]
+CROWDED_WORLDS = [
+    Institutions,
+    Companies,
+    Institutions,
+    Papers,
+    Institutions,
+    Companies,
+    Shops,
+    Goods,
+    Devices,
+    Notables,
+]
 
 
 class Publisher:
@@ -38,7 +51,10 @@ class Publisher:
         chance, style, name, spoilt = self.world.chance, self.style, self.world.name_column, {}
         for column, value in record.items():
             is_name = _is_name(column)
-            if style.sometimes(f"wrong {column}", (0.01 if is_name else 0.15) * self.care):
+            if style.sometimes(
+                f"wrong {column}",
+                (0.01 if is_name else 0.02 if column in ("born", "died", "year") else 0.15) * self.care,
+            ):
                 value = self.world.write(self.world.thing(), style).get(column, "")
             while style.sometimes(f"mistyped {column}", 0.45 * self.care):
                 value = mistyped(chance, value)
@@ -58,23 +74,30 @@ class Publisher:
         return spoilt | ({"tag": self.world.countries(1, 2)} if "tagged" in self.flaws else {})
 
 
-def make_job(seed: int, size: int | None = None) -> LabelledJob:
-    """The seed chooses the world, the shape and, unless it is given, about how many records there are."""
+def make_job(seed: int, size: int | None = None, crowded: bool = False) -> LabelledJob:
+    """The seed chooses the world, the shape and, unless it is given, about how many records there are.
+
+    A `crowded` job is one source with few columns, in which most records are in large clusters.
+    """
     chance = random.Random(seed)
     world, linking = WORLDS[seed % len(WORLDS)](chance), bool(seed // len(WORLDS) % 2)
+    if size and size < 10 and seed % 5 < 2:
+        world = chance.choice((Series, Series, Notables))(chance)
+    if crowded:
+        world, linking = CROWDED_WORLDS[seed % len(CROWDED_WORLDS)](chance), False
     size = size or chance.choice((16, 60, 200, 300, 500, 500, 800, 800, 1500))
     if tiny := size < 10:
         world.siblings = 0.7
     columns = sorted({column for _ in range(20) for column in world.write(world.thing(), Style(chance, 0))})
-    share = chance.choice((0.15, 0.4, 0.6, 0.8, 1))
+    share = chance.choice((0.15, 0.4, 0.6, 0.8, 1)) ** (1 + crowded)
     kept = {column for column in columns if _is_name(column) or chance.random() < share}
-    care, steadiness = chance.choice((0, 0.1, 0.3, 0.6, 1)), chance.choice((0.5, 0.9, 1, 1))
+    care, steadiness = chance.choice((0, 0.1, 0.3, 0.6, 1)) * (0.3 if tiny else 1), chance.choice((0.5, 0.9, 1, 1))
     publishers = [
         Publisher(world, kept, care, steadiness) for _ in range(2 if linking else chance.choice((1, 1, 2, 5)))
     ]
     if linking and chance.random() < 0.5:
         publishers[0].care = 0
-    copies = _copies_between(chance) if linking else _copies_within(chance, world.largest_cluster, size)
+    copies = _copies_between(chance) if linking else _copies_within(chance, world.largest_cluster, size, crowded)
     if tiny:
         copies = partial(chance.choice, ([1, 0], [0, 1], [1, 1]) if linking else ([1], [1], [2], [2], [3]))
     recopied = chance.choice((0, 0.2, 0.6))
@@ -131,7 +154,7 @@ def _is_name(column: str) -> bool:
     return "name" in column or "title" in column
 
 
-def _copies_between(chance: random.Random):
+def _copies_between(chance: random.Random) -> Callable[[], list[int]]:
     overlap, lean = chance.choice((0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 1)), chance.choice((0.5, 0.5, 0.15, 0))
     repeats = chance.choice(((0, 0), (0, 0), (0, 0), (0, 0.15), (0, 0.5), (0.2, 0.2)))
 
@@ -143,13 +166,15 @@ def _copies_between(chance: random.Random):
     return copies
 
 
-def _copies_within(chance: random.Random, largest: int, size: int):
+def _copies_within(chance: random.Random, largest: int, size: int, crowded: bool) -> Callable[[], list[int]]:
     duplicated, shape = (
         chance.choice((0, 0.02, 0.1, 0.3, 0.6, 1, 1)),
         chance.choice(("pairs", "few", "skewed", "skewed")),
     )
 
     def copies() -> list[int]:
+        if crowded:
+            return [min(int(chance.lognormvariate(1.3, 1.1)) + 1, largest, size // 4)]
         if chance.random() >= duplicated:
             return [1]
         if shape == "skewed":

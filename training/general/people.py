@@ -121,7 +121,7 @@ class Notables(World):
     def sibling(self, thing: Record) -> Record:
         relative, contemporary = ("given", "middle", "born", "died"), ("surname", "middle", "town", "job")
         kinds = relative, contemporary, (*contemporary, "died"), (*relative[1:], "job")
-        return self.some(thing, *self.chance.choices(kinds, (10, 4, 4, 1))[0])
+        return self.some(thing, *self.chance.choices(kinds, (10, 4, 4, 2))[0])
 
     def write(self, thing: Record, style: Style) -> Record:
         given, middle, surname = thing["given"], thing["middle"], thing["surname"]
@@ -188,7 +188,8 @@ class Institutions(World):
 
     def __init__(self, chance: random.Random) -> None:
         super().__init__(chance)
-        self.towns, self.subjects = Words(chance, 500, 0.7), Words(chance, 25, 1.4)
+        self.towns, self.subjects = Words(chance, 500, 0.7), Words(chance, chance.choice((25, 100)), 1.4)
+        self.siblings /= 2
 
     def thing(self) -> Record:
         home = self.address()

@@ -14,7 +14,7 @@ from kgstem.links.components import components
 from kgstem.matching.selftaught.values import Described
 from kgstem.pipeline.job import read_job
 from kgstem.pipeline.settings import settle
-from kgstem.sources.description import REFERENCE
+from kgstem.sources.description import IRI, REFERENCE
 from training.general.labelled import LabelledJob
 
 FOLDS = [
@@ -23,7 +23,7 @@ FOLDS = [
     ["moma-nga", "chicago-sites", "restaurants", "oaei/persons1", "oaei/persons2", "osm-porto"],
 ]
 """The tasks that are trained on, all with complete references. A benchmark leaves out a task's whole fold."""
-MOST_ENTITIES = 6000
+MOST_ENTITIES = 5000
 
 
 def read_public(name: str) -> LabelledJob:
@@ -35,7 +35,7 @@ def read_public(name: str) -> LabelledJob:
 
 
 def variants(job: LabelledJob) -> Iterator[LabelledJob]:
-    """The task itself, and with few matches, none, a handful of entities, and as the other number of sources."""
+    """The task itself; with few matches, a handful of entities or one column; and as the other number of sources."""
     chance, size = np.random.default_rng(0), len(job.thing)
     lot, own_lot, sides = chance.random(size)[job.thing], chance.random(size), job.described.is_target
 
@@ -43,19 +43,26 @@ def variants(job: LabelledJob) -> Iterator[LabelledJob]:
         if kept.sum() > 1 and (is_target is None or 0 < is_target[kept].sum() < kept.sum()):
             yield replace(job.only(np.flatnonzero(kept), None if is_target is None else is_target[kept]), weight=weight)
 
-    yield from cut(lot < MOST_ENTITIES / size, sides, 8 * min(1, size / 2000) ** 0.5)
+    yield from cut(lot < MOST_ENTITIES / size, sides, 15 * min(1, size / 2000) ** 0.5)
     some, lot_2 = lot < 1500 / size, chance.random(size)[job.thing]
-    yield from cut(lot < 40 / size, sides, 0.5)
+    yield from cut(lot < 40 / size, sides, 1)
+    yield from (_as_one_line(own) for own in cut(lot < 1200 / size, sides, 3))
     if sides is None:
         order = np.lexsort((own_lot, job.thing))
         rank = np.empty(size, int)
         rank[order] = np.arange(size) - np.searchsorted(job.thing[order], job.thing[order])
         some = lot < 1000 / (rank == 0).sum()
-        yield from cut(some & (rank < 1 + (lot_2 < 0.1)), None, 1)
-        yield from cut(some & (rank < 2) & ((lot_2 < 0.5) | ((lot_2 < 0.75) == (rank == 0))), rank == 1, 1)
+        yield from cut(some & (rank < 1 + (lot_2 < 0.1)), None, 2)
+        yield from cut(some & (rank < 2) & ((lot_2 < 0.5) | ((lot_2 < 0.75) == (rank == 0))), rank == 1, 2)
     else:
-        yield from cut((lot < 3000 / size) & ((lot_2 < 0.15) | ((lot_2 < 0.5) == sides)), sides, 1.5)
-        yield from cut(some, None, 1.5)
+        yield from cut((lot < 3000 / size) & ((lot_2 < 0.15) | ((lot_2 < 0.5) == sides)), sides, 2.5)
+        yield from cut(some, None, 2.5)
+
+
+def _as_one_line(job: LabelledJob) -> LabelledJob:
+    values = job.described.values.filter(~pl.col("value").str.contains(IRI)).sort("row", "path", "value")
+    lines = values.group_by("row").agg(path=pl.lit("line"), value=pl.col("value").str.join(", ").str.head(300))
+    return replace(job, described=replace(job.described, values=lines))
 
 
 def _read(name: str, files: list[Path], options: Any, matches: pl.DataFrame) -> LabelledJob:

@@ -65,7 +65,8 @@ class Goods(World):
 
     def __init__(self, chance: random.Random) -> None:
         super().__init__(chance)
-        self.brands, self.editions, self.padding = Words(chance, 120), Words(chance, 20), Words(chance, 25)
+        self.brands, self.editions, self.padding = Words(chance, 120), Words(chance, 20), Words(chance, 60)
+        self.siblings *= 0.7
 
     def thing(self) -> Record:
         chance = self.chance
@@ -86,10 +87,10 @@ class Goods(World):
         name = joined(
             thing["brand"] * style.sometimes("brand", 1.5),
             digits(self.chance, 6) * style.sometimes("stock number", 0.6),
-            style.shortened("title", joined(thing["title"], thing["edition"]), 0.2),
+            style.shortened("title", joined(thing["title"], thing["edition"]), 0.3),
             thing["version"] * (not style.sometimes("no version", 0.3)),
-            self.padding(1, 3) * style.sometimes("padding", 1.2),
-            self.words(1, 4) * style.sometimes("more", 0.4),
+            self.padding(1, 3) * style.sometimes("padding", 2),
+            self.words(1, 4) * style.sometimes("more", 1),
         )
         text = joined(
             name, self.words(5, 50) if style.sometimes("own text", 2) else thing["text"][: style.pick("cut", 100, 999)]
@@ -252,7 +253,7 @@ class Series(World):
         return self.some(thing, "key") | {"rank": str(int(thing["rank"]) + self.chance.randint(1, 3)), "year": year}
 
     def write(self, thing: Record, style: Style) -> Record:
-        apart = style.usual.setdefault("rank apart", self.chance.random()) < 0.3
+        apart = style.usual.setdefault("rank apart", self.chance.random()) < 0.45
         number = joined(style.maybe("counted", 0.8, self.counted), thing["rank"]) * bool(thing["rank"] and not apart)
         title = joined(thing["title"], number, self.words(1, 2) * style.sometimes("nickname", 0.3))
         own = {"title": title, "title rank": thing["rank"] * apart, "by": self.write_people(thing["by"], style)}

@@ -3,6 +3,7 @@
 import random
 import string
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate
 from typing import TypeVar
 
@@ -22,8 +23,8 @@ class Words:
 
     def __init__(self, chance: random.Random, size: int, skew: float = 1.0) -> None:
         self.chance = chance
-        self.words = [made_word(chance) for _ in range(size)]
-        self.shares = list(accumulate((rank + 2) ** -skew for rank in range(size)))
+        start = chance.randrange(len(_all_words()) - size)
+        self.words, self.shares = _all_words()[start : start + size], _shares(size, skew)
 
     def __call__(self, least: int = 1, most: int = 0) -> str:
         count = self.chance.randint(least, max(least, most))
@@ -61,6 +62,17 @@ def made_word(chance: random.Random) -> str:
     syllables = chance.choices((1, 2, 3), (2, 6, 2))[0]
     parts = (chance.choice(_ONSETS) + chance.choice(_VOWELS) + chance.choice(_ENDS) for _ in range(syllables))
     return "".join(parts).capitalize()
+
+
+@cache
+def _all_words() -> list[str]:
+    chance = random.Random(0)
+    return [made_word(chance) for _ in range(100_000)]
+
+
+@cache
+def _shares(size: int, skew: float) -> list[float]:
+    return list(accumulate((rank + 2) ** -skew for rank in range(size)))
 
 
 def digits(chance: random.Random, count: int) -> str:

@@ -34,5 +34,5 @@ class Adaptation:
     weights: np.ndarray
     """The regression's intercept, and its weight of the cosine."""
     summary: dict[str, float]
-    """Figures on the job as a whole, such as the share of entities that have a match."""
+    """Figures on the job as a whole, such as the mean cosine of its matches."""
     anchors: pl.DataFrame = field(default_factory=ANCHORS.to_frame)

@@ -52,6 +52,8 @@ class Items:
     is_short: np.ndarray
     numbers: np.ndarray
     """NaN where a value is more than a number."""
+    years: np.ndarray
+    """NaN where a value is no year or date."""
     terms: csr_array
     words: csr_array
     """Only the words and numbers that are written in the value."""
@@ -148,6 +150,7 @@ def _items(values: pl.Series, words: pl.Series, found: pl.DataFrame, terms: int)
         words.list.join("").str.head(3).hash().to_numpy(),
         (words.list.len().is_between(1, SHORT_WORDS) & ~values.str.contains(IRI)).to_numpy(),
         number.to_numpy(),
+        values.str.extract(r"^\W*(1\d{3}|20\d\d)(?:-\d\d-\d\d|[01]\d[0-3]\d)?\W*$").cast(pl.Float32).to_numpy(),
         incidence(found["item"], found["column"], shape),
         incidence(written["item"], written["column"], shape),
         _trigrams(words.list.join("").str.head(TRIGRAM_LETTERS)),

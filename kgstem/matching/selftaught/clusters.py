@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from kgstem.arrays import group_max
+from kgstem.arrays import group_max, logit, sigmoid
 from kgstem.blocking.pairs import encode
 from kgstem.matching.selftaught.rivals import Graph
 
-UNCOMPARED = 0.3
 EXPECTED_PAIRS = 3
+"""For each member of the smaller cluster. If fewer pairs were compared, the rest count as no match."""
+CORROBORATION = 0.3
+"""Log-odds for the log of the number of pairs compared, up to ten: several doubtful pairs say more than one."""
 
 
 def cluster_scores(graph: Graph, chances: np.ndarray) -> np.ndarray:
@@ -19,7 +21,9 @@ def cluster_scores(graph: Graph, chances: np.ndarray) -> np.ndarray:
         a, b = codes >> 32, codes & 0xFFFFFFFF
         compared = np.bincount(edge)
         expected = np.minimum(sizes[a] * sizes[b], EXPECTED_PAIRS * np.minimum(sizes[a], sizes[b]))
-        linkage = np.bincount(edge, chances[open_pairs]) / (compared + UNCOMPARED * np.maximum(expected - compared, 0))
+        mean = np.bincount(edge, chances[open_pairs]) / np.maximum(compared, expected)
+        linkage = sigmoid(logit(mean) + CORROBORATION * np.log(np.minimum(compared, 10)))
+        # Without the noise, all of a group of equal copies would be each other's best.
         noisy = linkage + np.random.default_rng(0).random(len(a)) * 1e-9
         best = group_max(np.concatenate([a, b]), np.tile(noisy, 2), graph.size)
         merged = (linkage >= 0.5) & (noisy >= best[a]) & (noisy >= best[b])

@@ -11,10 +11,12 @@ import numpy as np
 from kgstem.arrays import sigmoid
 from kgstem.fields.kind import Evidence
 from kgstem.matching.learners import Classifier
+from kgstem.matching.selftaught.bags import UNSEEN_ENTITIES
 from kgstem.matching.selftaught.clusters import cluster_scores
 from kgstem.matching.selftaught.rivals import Graph, rivalry
 
 BUILT_IN = Path(__file__).with_name("prior.json.gz")
+EQUAL, WARINESS = np.float32(5), 4
 
 
 @dataclass(frozen=True)
@@ -26,16 +28,21 @@ class Scorer:
     """Of a pair among its rivals: between two sources, and within one."""
 
     def log_odds(self, features: Evidence) -> np.ndarray:
-        return self.pair.log_odds(features)
+        """Entities that agree on everything, and on more than it takes to single one out, match in any job."""
+        equal = (features["information covered, less"] > 0.995) & (features["information shared"] > np.log1p(2 * 1.5))
+        # A handful of entities cannot show that their numbers tell them apart, so that is assumed.
+        wariness = WARINESS * _few(np.exp(features["job.size"]) - UNSEEN_ENTITIES)
+        log_odds = self.pair.log_odds(features) - (wariness * features["another number on a path"]).astype(np.float32)
+        return np.where(equal, np.maximum(log_odds, EQUAL), log_odds)
 
     def scores(self, graph: Graph, log_odds: np.ndarray) -> np.ndarray:
         """Each pair's probability, from the log-odds of all."""
         if not len(log_odds):
             return np.zeros(0)
-        features = rivalry(graph, log_odds)
-        if graph.linking:
-            return sigmoid(self.between.log_odds(features))
-        return cluster_scores(graph, sigmoid(self.within.log_odds(features)))
+        among = (self.between if graph.linking else self.within).log_odds(rivalry(graph, log_odds))
+        # Few entities may beat a pair, but say too little to lift it.
+        chances = sigmoid(among - _few(graph.size) * np.maximum(among - log_odds, 0))
+        return chances if graph.linking else cluster_scores(graph, chances)
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,11 @@ class Prior:
         data = json.loads(gzip.decompress(path.read_bytes()))
         scorers = {stage: {role: Classifier.from_json(n) for role, n in own.items()} for stage, own in data.items()}
         return cls(**{stage: Scorer(**networks) for stage, networks in scorers.items()})
+
+
+def _few(entities: np.ndarray | int) -> np.ndarray | float:
+    """Near 1 for so few entities that their statistics say nothing, and near 0 from a few dozen on."""
+    return 1 / (1 + (entities / 10) ** 2)
 
 
 @cache

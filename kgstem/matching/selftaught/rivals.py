@@ -13,6 +13,7 @@ from kgstem.fields.kind import Evidence
 
 NO_RIVAL = -9.0
 ROUNDS = 8
+TOLERATED_LEAD = 4
 MAX_COMPANIONS = 30
 """Of a hub's candidates, only the best so many are looked at for each of its pairs."""
 
@@ -49,6 +50,10 @@ def rivalry(graph: Graph, log_odds: np.ndarray) -> Evidence:
     """Features of each pair's place in the graph. Those of its ends come in order of the stronger rival."""
     log_odds = np.clip(log_odds, NO_RIVAL, 10).astype(np.float32)
     chances, rival = sigmoid(log_odds), graph.best_other(log_odds)
+    if graph.linking and graph.cardinality in ("1:n", "n:1"):
+        # Where several counterparts are expected, only a far better one speaks against a pair.
+        end = graph.cardinality.index("1") // 2
+        rival[end] = np.maximum(rival[end] - TOLERATED_LEAD, NO_RIVAL)
     of_ends = {
         "rival": rival,
         "lead": np.clip(log_odds - rival, -6, 6),
@@ -88,14 +93,14 @@ def _overall(graph: Graph, log_odds: np.ndarray, rival: np.ndarray) -> dict[str,
 
 
 def _between(graph: Graph, log_odds: np.ndarray) -> tuple[Evidence, Evidence]:
-    """Belief propagation, as if each entity had one counterpart at most."""
+    """Belief propagation, under the cardinality. For n:m it is under 1:1, which most such jobs nearly obey."""
     odds = np.exp(log_odds.astype(float) + 1)
     free = np.ones((2, len(odds)))
+    limited = np.array([graph.cardinality[2] == "1", graph.cardinality[0] == "1"])
     for _ in range(ROUNDS):
-        for end in (0, 1):
+        for end in np.flatnonzero(limited) if limited.any() else (0, 1):
             claims, entity = odds * free[1 - end], graph.ends[end]
             free[end] = 1 / (1 + np.maximum(np.bincount(entity, claims)[entity] - claims, 0))
-    limited = np.array([graph.cardinality[2] == "1", graph.cardinality[0] == "1"])
     exclusive = np.clip(np.log(odds * free[0] * free[1]), -10, 10)
     of_ends = {"free": np.log(free).clip(-10), "limited": np.repeat(limited[:, None], len(odds), axis=1)}
     return {"exclusive": exclusive, "exclusive chance": sigmoid(exclusive)}, of_ends

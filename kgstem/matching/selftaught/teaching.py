@@ -94,24 +94,17 @@ class Teacher:
             for channel, found, own in zip(channels, compared, weights[2:].reshape(-1, 4), strict=True)
         ]
         reliability = _reliability(bags, pairs, matches)
-        return Adaptation(
-            bags.vocabulary, reliability, models, _names(models), weights[:2], self._summary(matches, partners)
-        )
+        return Adaptation(bags.vocabulary, reliability, models, _names(models), weights[:2], self._summary(matches))
 
-    def _summary(self, matches: np.ndarray, partners: np.ndarray) -> dict[str, float]:
-        is_target = self.bags.is_target
-        sides = [self.sampled] if is_target is None else [self.sampled & ~is_target, self.sampled & is_target]
-        matched = [(np.minimum(partners[side], 1).sum() + 1) / (side.sum() + 2) for side in sides]
-        found = partners[self.sampled]
+    def _summary(self, matches: np.ndarray) -> dict[str, float]:
+        crowding = self.graph.totals(self.cosines**2)[self.sampled]
         return {
             "linking": float(self.graph.linking),
             "size": min(self.bags.vocabulary.rarest, 8),
             "cosine of matches": float(
                 (matches @ self.cosines + PRIOR_MATCHES * 0.7) / (matches.sum() + PRIOR_MATCHES)
             ),
-            "matched, less": float(min(matched)),
-            "matched, more": float(max(matched)),
-            "partners": float(np.log((found.sum() + PRIOR_MATCHES) / (np.minimum(found, 1).sum() + PRIOR_MATCHES))),
+            "crowding": float(np.log(crowding.mean() + 0.5)),
         }
 
 

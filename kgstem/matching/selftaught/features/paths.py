@@ -28,6 +28,8 @@ class PathComparison:
     """Of the rarest term, on the side where that is less: 1 if one entity alone has it."""
     other_number: np.ndarray
     """The share of small numbers that differ."""
+    years_apart: np.ndarray
+    """0 unless both have years or dates."""
     brief: np.ndarray
     """Whether both have a short value. Two long texts on one thing may well differ."""
 
@@ -47,6 +49,9 @@ class _PathValues:
         self.rarity = group_max(self.terms.tocoo().row, bags.weights[self.terms.indices], bags.size)
         self.short = csr_array(values * bags.items.is_short)
         self.short.eliminate_zeros()
+        dated = ~np.isnan(bags.items.years)
+        count = values @ dated.astype(np.float32)
+        self.year = values @ np.nan_to_num(bags.items.years) / np.where(count == 1, 1, np.nan)
 
 
 class PathComparer:
@@ -68,7 +73,9 @@ class PathComparer:
         fewer = np.minimum(source.numbers[a], target.numbers[b])
         other_number = (fewer - same_numbers) / np.maximum(fewer, 1) * (not self.traits.measured)
         rarity = np.minimum(source.rarity[a], target.rarity[b]) / self.bags.vocabulary.rarest
-        return PathComparison(places, alike, contained, rarity, other_number, brief)
+        return PathComparison(
+            places, alike, contained, rarity, other_number, np.nan_to_num(abs(source.year[a] - target.year[b])), brief
+        )
 
     def _spelling(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """1 if two short values are the same, down to 0 if at best half of their letters are; and who has such."""

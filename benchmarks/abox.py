@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -83,8 +83,18 @@ def quartered(task: str, folder: Path, seed: int) -> tuple[list[Path], Pairs]:
     return paths, set(pairs[2 * quarter :])
 
 
+def left_out(tasks: Iterable[str]) -> Iterator[str]:
+    """While each task is in turn, the prior is one trained without it."""
+    from training.general import without  # which reads these tasks
+
+    for task in tasks:
+        with without(task):
+            yield task
+
+
 def public_rows(folder: Path) -> Iterator[Sequence[object]]:
-    for task, (classes, cardinality) in TASKS.items():
+    for task in left_out(TASKS):
+        classes, cardinality = TASKS[task]
         options = {"classes": classes, "cardinality": cardinality}
         counts, seconds = align(files_of(task), reference_of(task), **options)
         hidden, _ = align(*disguised(task, folder), **options)
@@ -93,17 +103,17 @@ def public_rows(folder: Path) -> Iterator[Sequence[object]]:
 
 
 def variant_rows(folder: Path) -> Iterator[Sequence[object]]:
-    for task in ("doremus/4-het", "doremus/dht"):
+    for task in left_out(("doremus/4-het", "doremus/dht")):
         options = {"classes": TASKS[task][0], "cardinality": "1:1"}
         scores = [align(*quartered(task, folder, seed), **options)[0].f1 for seed in range(DRAWS)]
         yield (
             f"{task}, a quarter removed from each side",
             f"{mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})",
         )
-    task = "oaei/spimbench"
-    options = {"classes": TASKS[task][0], "cardinality": "1:1", "ontologies": DATA / task / "source-ontology.nt.gz"}
-    yield f"{task} with `--ontology`", align(files_of(task), reference_of(task), **options)[0].f1
-    for task in list(TASKS)[:3]:
+    for task in left_out(["oaei/spimbench"]):
+        options = {"classes": TASKS[task][0], "cardinality": "1:1", "ontologies": DATA / task / "source-ontology.nt.gz"}
+        yield f"{task} with `--ontology`", align(files_of(task), reference_of(task), **options)[0].f1
+    for task in left_out(list(TASKS)[:3]):
         counts, _ = align(files_of(task), reference_of(task), mapping="doremus", cardinality="1:1")
         yield f"{task} with `-m doremus`", counts.f1
 

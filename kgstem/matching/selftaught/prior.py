@@ -16,7 +16,11 @@ from kgstem.matching.selftaught.clusters import cluster_scores
 from kgstem.matching.selftaught.rivals import Graph, rivalry
 
 BUILT_IN = Path(__file__).with_name("prior.json.gz")
-EQUAL, WARINESS = np.float32(5), 4
+EQUAL, NAMESAKES = np.float32(5), np.float32(-3)
+"""Bounds on the log-odds in two cases that must hold in any job."""
+WARINESS = 4
+DUPLICATE = {"n:m": 1.0, "1:n": 0.0, "n:1": 0.0, "1:1": np.inf}
+"""The most log-odds that an entity's best pair loses because its counterpart has a better one."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Scorer:
         # A handful of entities cannot show that their numbers tell them apart, so that is assumed.
         wariness = WARINESS * _few(np.exp(features["job.size"]) - UNSEEN_ENTITIES)
         log_odds = self.pair.log_odds(features) - (wariness * features["another number on a path"]).astype(np.float32)
+        log_odds = np.where(_only_namesakes(features), np.minimum(log_odds, NAMESAKES), log_odds)
         return np.where(equal, np.maximum(log_odds, EQUAL), log_odds)
 
     def scores(self, graph: Graph, log_odds: np.ndarray) -> np.ndarray:
@@ -40,6 +45,9 @@ class Scorer:
         if not len(log_odds):
             return np.zeros(0)
         among = (self.between if graph.linking else self.within).log_odds(rivalry(graph, log_odds))
+        if graph.linking:
+            is_best = log_odds >= graph.best(log_odds).min(axis=0)
+            among = np.where(is_best, np.maximum(among, log_odds - DUPLICATE[graph.cardinality]), among)
         # Few entities may beat a pair, but say too little to lift it.
         chances = sigmoid(among - _few(graph.size) * np.maximum(among - log_odds, 0))
         return chances if graph.linking else cluster_scores(graph, chances)
@@ -60,6 +68,18 @@ class Prior:
         data = json.loads(gzip.decompress(path.read_bytes()))
         scorers = {stage: {role: Classifier.from_json(n) for role, n in own.items()} for stage, own in data.items()}
         return cls(**{stage: Scorer(**networks) for stage, networks in scorers.items()})
+
+
+def _only_namesakes(features: Evidence) -> np.ndarray | bool:
+    """Short names that each have a rare word of their own, or dates decades apart, and little else in common."""
+    if "name.cosine" not in features:
+        return False
+    besides = np.expm1(features["information shared"]) - np.expm1(features["name.information shared"])
+    other_word = (features["name.rarest unexplained word, less"] > 0.7) & (
+        features["name.unexplained share, less"] > 0.4
+    )
+    is_short = features["name.words, more"] < np.log1p(3.5)
+    return is_short & (besides < 2) & (other_word | (features["years apart"] > 3.5))
 
 
 def _few(entities: np.ndarray | int) -> np.ndarray | float:

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from kgstem.arrays import group_max, logit, sigmoid
+from kgstem.arrays import group_max
 from kgstem.blocking.pairs import encode
 from kgstem.matching.selftaught.rivals import Graph
 
 EXPECTED_PAIRS = 3
 """For each member of the smaller cluster. If fewer pairs were compared, the rest count as no match."""
-CORROBORATION = 0.3
-"""Log-odds for the log of the number of pairs compared, up to ten: several doubtful pairs say more than one."""
 
 
 def cluster_scores(graph: Graph, chances: np.ndarray) -> np.ndarray:
@@ -21,8 +19,7 @@ def cluster_scores(graph: Graph, chances: np.ndarray) -> np.ndarray:
         a, b = codes >> 32, codes & 0xFFFFFFFF
         compared = np.bincount(edge)
         expected = np.minimum(sizes[a] * sizes[b], EXPECTED_PAIRS * np.minimum(sizes[a], sizes[b]))
-        mean = np.bincount(edge, chances[open_pairs]) / np.maximum(compared, expected)
-        linkage = sigmoid(logit(mean) + CORROBORATION * np.log(np.minimum(compared, 10)))
+        linkage = np.bincount(edge, chances[open_pairs]) / np.maximum(compared, expected)
         # Without the noise, all of a group of equal copies would be each other's best.
         noisy = linkage + np.random.default_rng(0).random(len(a)) * 1e-9
         best = group_max(np.concatenate([a, b]), np.tile(noisy, 2), graph.size)

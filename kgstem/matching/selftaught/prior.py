@@ -16,8 +16,8 @@ from kgstem.matching.selftaught.clusters import cluster_scores
 from kgstem.matching.selftaught.rivals import Graph, rivalry
 
 BUILT_IN = Path(__file__).with_name("prior.json.gz")
-EQUAL, NAMESAKES = np.float32(5), np.float32(-3)
-"""Bounds on the log-odds in two cases that must hold in any job."""
+EQUAL, UNDISPUTED, NAMESAKES = np.array([5, -2, -3], np.float32)
+"""Bounds on the log-odds in three cases that must hold in any job."""
 WARINESS = 4
 DUPLICATE = {"n:m": 1.0, "1:n": 0.0, "n:1": 0.0, "1:1": np.inf}
 """The most log-odds that an entity's best pair loses because its counterpart has a better one."""
@@ -37,6 +37,9 @@ class Scorer:
         # A handful of entities cannot show that their numbers tell them apart, so that is assumed.
         wariness = WARINESS * _few(np.exp(features["job.size"]) - UNSEEN_ENTITIES)
         log_odds = self.pair.log_odds(features) - (wariness * features["another number on a path"]).astype(np.float32)
+        # Between sources, entities that say little and agree on it are left for their relations to decide.
+        undisputed = (features["agreement of the paths"] > 0.7) & (features["a reliable path that disagrees"] < 0.3)
+        log_odds = np.where(undisputed & (features["job.linking"] > 0), np.maximum(log_odds, UNDISPUTED), log_odds)
         log_odds = np.where(_only_namesakes(features), np.minimum(log_odds, NAMESAKES), log_odds)
         return np.where(equal, np.maximum(log_odds, EQUAL), log_odds)
 

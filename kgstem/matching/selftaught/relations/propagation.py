@@ -15,8 +15,10 @@ from kgstem.arrays import group_max
 from kgstem.blocking import Pairs
 from kgstem.blocking.neighbours import best_sharing
 from kgstem.fields.entities import Entities
+from kgstem.links.components import components
 from kgstem.matching.matcher import Revision
 from kgstem.matching.selftaught.groups import are_apart
+from kgstem.matching.selftaught.prior import UNDISPUTED
 from kgstem.matching.selftaught.relations.graph import EntityGraph
 from kgstem.matching.selftaught.relations.matrices import products, scaled
 from kgstem.matching.selftaught.relations.names import Names
@@ -46,7 +48,7 @@ def follow_relations(
     if not len(graph.edges) and graph.classes.shape[1] < 3:
         return decided
     pairs, scores, seeds = decided.pairs, decided.scores, known()
-    by_values = _ByValues(pairs, np.minimum(log_odds, SUREST_VALUES), seeds)
+    by_values = _ByValues(pairs, np.minimum(log_odds, SUREST_VALUES), seeds, _ties(graph.size, pairs, log_odds))
     plausible = Pairs.union([pairs[log_odds > -4], seeds])
     before = _exclusive(plausible, by_values.log_odds(plausible))
     rounds, current, chances = _Rounds(graph, by_values, plausible), plausible, before
@@ -77,10 +79,19 @@ class _ByValues:
     pairs: Pairs
     assessed: np.ndarray
     seeds: Pairs
+    ties: np.ndarray
 
     def log_odds(self, pairs: Pairs) -> np.ndarray:
         is_seed = self.seeds.find(pairs.left, pairs.right) >= 0
-        return np.where(is_seed, SEED, _looked_up(self.pairs, self.assessed, pairs, UNCOMPARED))
+        shown = _looked_up(self.pairs, self.assessed, pairs, UNCOMPARED)
+        is_tied = (shown == UNCOMPARED) & (self.ties[pairs.left] == self.ties[pairs.right])
+        return np.select([is_seed, is_tied], [SEED, UNDISPUTED], shown)
+
+
+def _ties(size: int, pairs: Pairs, log_odds: np.ndarray) -> np.ndarray:
+    """Groups of entities that say little, and all the same. The search proposed only a few of their pairs."""
+    tied = pairs[log_odds == UNDISPUTED]
+    return components(size, tied.left, tied.right)
 
 
 class _Rounds:

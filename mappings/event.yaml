@@ -8,7 +8,7 @@ fields:
   label:
     kind: name
     path: rdfs:label|dc:title|dct:title|schema:name|schema:alternateName|skos:prefLabel|skos:altLabel
-    columns: [name, title, summary, event name, event title]
+    columns: [name, title, summary, event name, event title, event, what]
   geo:
     kind: geo
     lat: (lode:inSpace|lode:atPlace|schema:location)?/(geo:location|schema:geo)?/(geo:lat|schema:latitude)
@@ -22,7 +22,7 @@ fields:
   venue:
     kind: name
     path: (lode:atPlace|schema:location)/(rdfs:label|schema:name|locn:geographicName|vcard:fn)?|wdt:P276/rdfs:label
-    columns: [location, place, venue name, location name]
+    columns: [location, place, venue name, location name, where]
   address:
     kind: address
     path:
@@ -48,7 +48,7 @@ fields:
     path:
       - lode:atTime/time:hasBeginning?/(time:inXSDDateTime|time:inXSDDateTimeStamp|time:inXSDDate)
       - lode:atTime|schema:startDate|dbo:startDate|dbo:date|wdt:P580|wdt:P585
-    columns: [start date, start time, start date time, starts, starts at, begin, date, time, date time, dtstart]
+    columns: [start date, start time, start date time, starts, starts at, begin, date, time, date time, dtstart, when]
   end:
     kind: time
     path:

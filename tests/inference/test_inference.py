@@ -70,6 +70,7 @@ def test_places_and_events_are_recognised_where_the_built_in_mapping_can_read_th
         ("id,Name,Latitude,Longitude,stars", "place"),
         ("ref,label,address,postcode", "place"),
         ("id,title,start,lat,lon,price", "event"),
+        ("id,Event,When,Where", "event"),
         ("id,title,date,author", "inferred"),
         ("id,name,address,born", "inferred"),
     ],

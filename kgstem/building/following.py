@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import cpdist
 
 from kgstem.building.register import ALIASES, RECORDS, VALUES, Register
 from kgstem.links.model import PAIR, unordered
@@ -72,10 +74,22 @@ def follow(register: Register, today: Sighting, link: Linker) -> pl.DataFrame:
         earlier = register.values.join(absent.filter(mapping=mapping).select(row="before"), "row", "semi")
         pairs = link(mapping, earlier, today.values.join(unknown.filter(mapping=mapping), "row", "semi"))
         pairs = pairs.join(unknown, "row").join(absent.select("before", "present", source="publisher"), "before")
-        merits = pl.col("publisher").eq_missing(pl.col("source")), "present", "score", "row", "before"
+        pairs = pairs.with_columns(likeness=_likeness(pairs, earlier, today.values))
+        merits = pl.col("publisher").eq_missing(pl.col("source")), "likeness", "present", "score", "row", "before"
         found = pl.concat([found, one_to_one(pairs.sort(merits, descending=True).select("row", "before"))])
     found = new.join(found.join(old.select("before", was="content"), "before"), "row", "left", maintain_order="left")
     return found.select("before", unchanged=pl.col("content").eq_missing(pl.col("was")))
+
+
+def _likeness(pairs: pl.DataFrame, before: pl.DataFrame, now: pl.DataFrame) -> np.ndarray:
+    """How little was edited. The matcher's score cannot tell a record from the others of its cluster."""
+
+    def texts(rows: pl.Series, values: pl.DataFrame) -> list[str]:
+        line = pl.concat_str("field", "value", "lat", "lon", ignore_nulls=True).str.head(100)
+        own = values.filter(pl.col("row").is_in(rows.implode())).group_by("row").agg(text=line.sort().str.join(" "))
+        return rows.to_frame("row").join(own, "row", "left", maintain_order="left")["text"].to_list()
+
+    return cpdist(texts(pairs["before"], before), texts(pairs["row"], now), scorer=ratio)
 
 
 def _keyed(records: pl.DataFrame, values: pl.DataFrame) -> pl.DataFrame:

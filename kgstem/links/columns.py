@@ -28,6 +28,8 @@ _HEADINGS = {
     "predicate": "predicate|relation(?:ship)?|property|linktype",
 }
 _ATTRIBUTE = r"(?i)web ?(site|page)|home ?page|image|photo|picture|logo|thumbnail|e-?mail|licen[cs]e"
+_OURS = r"(source|target)_|cluster$"
+"""What kgstem writes beside its links for people to read."""
 _SAMPLE_ROWS = 500
 _TITLE_ROWS = 10
 _Row = Sequence[str | None]
@@ -82,7 +84,8 @@ def find_layout(cells: pl.DataFrame, path: FilePath) -> Layout:
         and set(map(plain, values[roles["score"]])) == {"0", "1"}
     ):
         roles["match"] = roles.pop("score")
-    if "match" not in roles and (unread := [place for place in free if place not in roles.values()]):
+    unread = [place for place in free if place not in roles.values() and not re.match(_OURS, names[place] or "")]
+    if "match" not in roles and unread:
         listing = ", ".join(names[place] or f"column {place + 1}" for place in unread)
         note(f"{path}: every row counts as a match. Not read: {listing}. Head a column of verdicts `match`.")
     headings = {role: header[place] or "" for role, place in roles.items()} if header else {}

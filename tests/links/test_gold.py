@@ -181,3 +181,11 @@ def test_components_are_named_by_their_least_node(edges):
         joined = {expected[a], expected[b]}
         expected = [min(joined) if root in joined else root for root in expected]
     assert components(20, *np.array(edges, int).reshape(-1, 2).T).tolist() == expected
+
+
+@pytest.mark.parametrize(("column", "noted"), [("source_row", False), ("cluster", False), ("remark", True)])
+def test_only_columns_that_kgstem_did_not_write_are_noted_as_unread(tmp_path, column, noted):
+    events = []
+    with progress.listening(events.append):
+        gold(tmp_path, "links.csv", f"source,target,score,reason,{column}\n{A},{B},0.9,matched,7\n")
+    assert any(f"Not read: {column}" in event.text for event in events) == noted

@@ -36,7 +36,7 @@ Source = Annotated[str, Argument(help="An RDF file, a table, a folder, a zip fil
 Sources = Annotated[list[str], Argument(help="RDF files, tables, folders, zip files, endpoint URLs or stores.")]
 Target = Annotated[str, Argument(help="The second source.")]
 OptionalTarget = Annotated[str | None, Argument(help="The second source, if there are two.")]
-MappingName = Annotated[str | None, mapping_option("place, event or a YAML file. Default: inferred.")]
+MappingName = Annotated[str | None, mapping_option("place, event, concept or a YAML file. Default: inferred.")]
 Output = Annotated[Path | None, output_option("Its ending picks the format. Default: standard output.")]
 Cardinality = Annotated[str, for_typer(options.Cardinality).__metadata__[0]]
 Graph = Annotated[str, Option(help="The named graph that holds the links.", metavar="IRI")]

@@ -9,7 +9,7 @@ from kgstem.cli import build_app
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 MARKER = "<!-- The rest is written by `python -m tests.support.commands_page`. -->\n"
-SHARED_FROM = 3
+SHARED_FROM = 2
 """An option that reads the same in this many commands is described on the page. `--help` has the others."""
 
 
@@ -35,7 +35,8 @@ def expected_page():
     commands = get_command(build_app()).commands
     options = [p for command in commands.values() for p in command.params if p.param_type_name == "option"]
     counts = Counter(_option(p) for p in options if not p.required and not p.hidden)
-    shared = sorted((line for line, count in counts.items() if count >= SHARED_FROM), key=lambda s: s.lstrip("- `"))
+    once = {line.partition(" Default:")[0]: line for line, count in counts.items() if count >= SHARED_FROM}
+    shared = sorted(once.values(), key=lambda line: line.lstrip("- `"))
     listed = [_command(name, command) for name, command in commands.items()]
     lines = ["", *listed, "", "## Options that several commands take", "", *shared, ""]
     return PAGE.read_text().partition(MARKER)[0] + MARKER + "\n".join(lines)

@@ -38,6 +38,8 @@ SAME = {
         at("Mairie", None, address="1 place de la Mairie", town="Opio"),
         at("Mairie d'Opio", None, address="1 pl. de la Mairie", town="Opio"),
     ],
+    "names only": [at("Le Cormoran", None), at("Le Cormoran", None)],
+    "a lake that is also a sight": [stated("Tervo", 0, "LakeBodyOfWater"), stated("Tervo", 30, "TouristAttraction")],
     "third copies": [at("Confiserie Florian"), at("Confiserie Florian", 6), at("Confiserie Florian Nice", 12)],
     "ten copies": [at("Maison Barale", 2 * n) for n in range(10)],
 }

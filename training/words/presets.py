@@ -70,7 +70,7 @@ _SORT_OF = {preset: sort for sort, presets in _PRESETS.items() for preset in pre
 
 ENGLISH = {
     "region": "administrative area, province, county, adm1, adm2, pcli",
-    "town": "populated place, settlement, municipality, commune, capital, ppl, ppla, ppla2, ppla3, ppla4, pplc",
+    "town": "city, populated place, settlement, municipality, commune, capital, ppl, ppla, ppla2, ppla3, pplc",
     "district": "district, borough, pplx",
     "island": "isl",
     "water": "lk",

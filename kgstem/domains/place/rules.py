@@ -13,7 +13,7 @@ _NAMESAKES = (
 )
 """Sorts that lend their names or borrow them, and that no publisher takes for anything else."""
 CLASH = -12.0
-DOUBT, TRUST = -3.0, 2.0
+DOUBT, TRUST = -3.0, 1.4
 LONELY_METRES, NEXT_DOOR_METRES, SMALL_METRES, FAR_METRES = np.log([500, 150, 35, 1000])
 
 

@@ -27,7 +27,7 @@ inc llc llp ltd limited pte plc corp corporation incorporated co company gmbh sa
 
 GENERIC = """
 ctr house hall office offices group svc intl natl assn dept community public downtown main branch express
-st ave rd blvd dr ln pl sq ct way hwy pkwy blk rue via calle chemin jln lor ste unit
+st ave rd blvd dr ln pl sq ct way hwy pkwy blk rue via calle chemin jln lor ste unit tourist attraction business
 中心 分店 总店 旗舰店 店 路 街 号 区 市 省 楼 层 大道
 """.split()
 """Generic words that name no sort of place."""

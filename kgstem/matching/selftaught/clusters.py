@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from kgstem.arrays import group_max
+from kgstem.arrays import group_max, logit, sigmoid
 from kgstem.blocking.pairs import encode
 from kgstem.matching.selftaught.rivals import Graph
 
 EXPECTED_PAIRS = 3
 """For each member of the smaller cluster. If fewer pairs were compared, the rest count as no match."""
+FEW, CORROBORATION = 3, 0.3
+"""Where few entities join a cluster, many doubtful pairs say more than one: log-odds for the log of their number."""
 
 
 def cluster_scores(graph: Graph, chances: np.ndarray) -> np.ndarray:
@@ -20,6 +22,8 @@ def cluster_scores(graph: Graph, chances: np.ndarray) -> np.ndarray:
         compared = np.bincount(edge)
         expected = np.minimum(sizes[a] * sizes[b], EXPECTED_PAIRS * np.minimum(sizes[a], sizes[b]))
         linkage = np.bincount(edge, chances[open_pairs]) / np.maximum(compared, expected)
+        is_few = np.minimum(sizes[a], sizes[b]) <= FEW
+        linkage = sigmoid(logit(linkage) + is_few * CORROBORATION * np.log(np.minimum(compared, 10)))
         # Without the noise, all of a group of equal copies would be each other's best.
         noisy = linkage + np.random.default_rng(0).random(len(a)) * 1e-9
         best = group_max(np.concatenate([a, b]), np.tile(noisy, 2), graph.size)

@@ -13,7 +13,7 @@ from kgstem.blocking.thresholds import too_far
 from kgstem.fields.entities import Entities
 from kgstem.fields.statistics import Statistics
 from kgstem.matching.comparison import Comparison
-from kgstem.matching.matcher import Matcher, Revision
+from kgstem.matching.matcher import Matcher, Revision, in_chunks
 
 if TYPE_CHECKING:
     from kgstem.matching.selftaught.adaptation import Adaptation
@@ -67,7 +67,10 @@ class SelfTaught(Matcher):
     ) -> Revision:
         from kgstem.matching.selftaught.relations import follow_relations
 
-        return follow_relations(entities, decided, log_odds, seeds) if entities.linking else decided
+        def assess(pairs: Pairs) -> np.ndarray:
+            return in_chunks(self.assess, entities, {}, pairs)[:, 0]
+
+        return follow_relations(entities, decided, log_odds, seeds, assess) if entities.linking else decided
 
     def parts(self, comparison: Comparison) -> dict[str, float]:
         """Each channel's part is what the job's own regression gives it."""

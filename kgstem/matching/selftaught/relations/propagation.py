@@ -15,7 +15,6 @@ from kgstem.arrays import group_max
 from kgstem.blocking import Pairs
 from kgstem.blocking.neighbours import best_sharing
 from kgstem.fields.entities import Entities
-from kgstem.links.components import components
 from kgstem.matching.matcher import Revision
 from kgstem.matching.selftaught.groups import are_apart
 from kgstem.matching.selftaught.prior import UNDISPUTED
@@ -41,14 +40,18 @@ OTHER_CLASS = -8.0
 
 
 def follow_relations(
-    entities: Entities, decided: Revision, log_odds: np.ndarray, known: Callable[[], Pairs]
+    entities: Entities,
+    decided: Revision,
+    log_odds: np.ndarray,
+    known: Callable[[], Pairs],
+    assess: Callable[[Pairs], np.ndarray],
 ) -> Revision:
     """From the pairs that values proposed, with their scores among rivals and their log-odds alone."""
     graph = EntityGraph.of(entities)
     if not len(graph.edges) and graph.classes.shape[1] < 3:
         return decided
     pairs, scores, seeds = decided.pairs, decided.scores, known()
-    by_values = _ByValues(pairs, np.minimum(log_odds, SUREST_VALUES), seeds, _ties(graph.size, pairs, log_odds))
+    by_values = _ByValues(pairs, np.minimum(log_odds, SUREST_VALUES), seeds, _tied(graph.size, pairs, log_odds), assess)
     plausible = Pairs.union([pairs[log_odds > -4], seeds])
     before = _exclusive(plausible, by_values.log_odds(plausible))
     rounds, current, chances = _Rounds(graph, by_values, plausible), plausible, before
@@ -79,19 +82,22 @@ class _ByValues:
     pairs: Pairs
     assessed: np.ndarray
     seeds: Pairs
-    ties: np.ndarray
+    tied: np.ndarray
+    assess: Callable[[Pairs], np.ndarray]
 
     def log_odds(self, pairs: Pairs) -> np.ndarray:
         is_seed = self.seeds.find(pairs.left, pairs.right) >= 0
         shown = _looked_up(self.pairs, self.assessed, pairs, UNCOMPARED)
-        is_tied = (shown == UNCOMPARED) & (self.ties[pairs.left] == self.ties[pairs.right])
-        return np.select([is_seed, is_tied], [SEED, UNDISPUTED], shown)
+        due = (shown == UNCOMPARED) & (self.tied[pairs.left] | self.tied[pairs.right])
+        if due.any():
+            shown[due] = np.minimum(self.assess(pairs[due]), SUREST_VALUES)
+        return np.where(is_seed, SEED, shown)
 
 
-def _ties(size: int, pairs: Pairs, log_odds: np.ndarray) -> np.ndarray:
-    """Groups of entities that say little, and all the same. The search proposed only a few of their pairs."""
+def _tied(size: int, pairs: Pairs, log_odds: np.ndarray) -> np.ndarray:
+    """The entities that say little, and the same as others. The search proposed only a few of their pairs."""
     tied = pairs[log_odds == UNDISPUTED]
-    return components(size, tied.left, tied.right)
+    return np.bincount(np.concatenate([tied.left, tied.right]), minlength=size) > 2
 
 
 class _Rounds:

@@ -16,10 +16,11 @@ from kgstem.options import ReadOptions
 from kgstem.sources.blank_nodes import with_entities_named
 from kgstem.sources.files.ntriples import TRIPLES
 from kgstem.sources.graphs import TripleStream
-from kgstem.sources.ontology import load_ontology
+from kgstem.sources.ontology import iri_variants, load_ontology
 from kgstem.sources.selection import apply_options
 from kgstem.sources.several import scoped
 from kgstem.sources.tables.ids import under_base
+from kgstem.vocabulary import TYPE
 
 RECORDS = "urn:kgstem:record:"
 """Before a table's name and an id that is no IRI, and before a file's relative IRIs."""
@@ -73,7 +74,17 @@ def gather(job: JobFile) -> tuple[HeldTriples, Counter[str]]:
     classes = [iri for side in sides for iri in side.classes]
     with progress.stage("Naming blank nodes"):
         triples = with_entities_named(triples, load_ontology(triples, options), classes, pl.Series(dtype=pl.String))
-    return HeldTriples(triples, job.path.name, options), skipped
+    return HeldTriples(_in_one_spelling(triples), job.path.name, options), skipped
+
+
+def _in_one_spelling(triples: pl.DataFrame) -> pl.DataFrame:
+    """Feeds write schema.org with http or https, and a query on the KB should not have to ask for both."""
+    is_type = pl.col("predicate") == TYPE
+    terms = {*triples["predicate"].unique(), *triples.filter(is_type)["object"].unique()}
+    if not (usual := {iri: first for iri in terms if (first := iri_variants(iri)[0]) != iri}):
+        return triples
+    value = pl.when(is_type).then(pl.col("object").replace(usual)).otherwise("object")
+    return triples.with_columns(pl.col("predicate").cast(pl.String).replace(usual), object=value)
 
 
 def _opened(feed: Feed, job: JobFile) -> object:

@@ -153,3 +153,9 @@ def test_another_namespace_is_refused(build):
     build(INN)
     with pytest.raises(KgstemError, match="Put `base` back"):
         build(INN, base="http://b.example/")
+
+
+def test_the_kb_spells_schema_org_one_way(build):
+    build('@prefix t: <https://schema.org/> . :a a t:Place; t:name "Ritz" . :b a s:Place; s:name "Savoy" .')
+    written = Path("clean.nt").read_text()
+    assert "https://schema.org" not in written and written.count("<http://schema.org/name>") == 2

@@ -31,6 +31,7 @@ def align(tmp_path):
         ('"hearth"@en', '"Hearths"@en, "Feuerstelle"@de'),
         ('"cheval"@fr', '"Chevaux"@fr'),
         ('"Leukemia, acute"', '"acute leukaemia"'),
+        ('"Theatres"@en', '"theater"@en'),
         ('"fox-trot"', '"Foxtrot (dance)"'),
         ('"Neolithikum"@de', '"Neolithic"@en'),
         ('"shipwreck"; skos:altLabel "wreck"', '"wreck"'),

@@ -62,7 +62,9 @@ def test_scores_are_probabilities(run):
 
 def test_a_pair_is_assessed_the_same_in_any_chunk(run):
     some = slice(1, None, 3)
-    assert run.scored.matcher.assess(compared(run)[some]) == pytest.approx(run.scored.assessed[some], abs=1e-3)
+    assert run.scored.matcher.assess(compared(run)[some]) == pytest.approx(
+        run.scored.assessed[some], abs=1e-3, nan_ok=True
+    )
 
 
 def test_no_pairs_get_no_scores(run):

@@ -81,7 +81,8 @@ def test_annotations_get_their_own_page(review, folder):
     model = kgstem.topic(pl.DataFrame({"id": ["urn:mill"], "label": ["Old Mill"]}), output="city.model")
     kgstem.annotate(model, ["a.txt", "b.txt"], output="found.jsonl")
     _, client = review("found.jsonl --docs a.txt b.txt --model city.model --gold judged.jsonl")
-    judgement = {"number": 0, "id": "a.txt", "entity": "urn:mill", "good": True}
+    shown = client.get("/api/document", params={"key": 0}).json()
+    judgement = shown["annotations"][0] | {"edition": shown["edition"], "id": "a.txt", "good": True}
     assert client.post("/api/judgement", json=judgement).json() == {"good": True}
     assert "urn:mill" in (folder / "judged.jsonl").read_text()
 

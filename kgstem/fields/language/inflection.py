@@ -16,6 +16,7 @@ _ENDINGS = (
     (r"(\w{3})(?:ikum|ique|isch(?:e[nrs]?)?|ic[oaie]|ik|iek)\b", "${1}ic"),
     (r"(\w{3})(?:cion|zion|tion)(?:en|[ei])?\b", "${1}tion"),
     (r"(\w{3})(?:i[ae]n?|y)\b", "${1}i"),
+    (r"(\w{3}[bt])re\b", "${1}er"),
     (r"(\w{4})(?:en|um|us|[aeo])\b", "$1"),
 )
 _SOUNDS = {"ph": "f", "th": "t", "ck": "c", "k": "c", "qu": "c", "y": "i", "z": "s", "ae": "e", "oe": "e", "ou": "o"}

@@ -22,7 +22,9 @@ def label_worth(examples: Examples, believed: np.ndarray) -> np.ndarray:
     facts = 2 * encode(cluster[pairs.left[known]], cluster[pairs.right[known]]) + (labels[known] == 1)
     _, fact, repeats = np.unique(facts, return_inverse=True, return_counts=True)
     worth = np.zeros(len(labels))
-    worth[known] = ((1 + np.log(repeats)) / repeats)[fact]
+    ends = np.stack([pairs.left[known], pairs.right[known]])
+    # Labels between two sets of entities say no more than there are entities, whatever the prior makes of the sets.
+    worth[known] = np.minimum(((1 + np.log(repeats)) / repeats)[fact], 1 / np.bincount(ends.ravel())[ends].min(axis=0))
     return worth
 
 

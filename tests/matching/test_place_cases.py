@@ -94,6 +94,23 @@ def test_a_case(name, alone):
     assert {link for link in links if set(link) & set(ids)} == (set(combinations(ids, 2)) if name in SAME else set())
 
 
+def test_different_places_stay_apart_in_lists_that_are_otherwise_the_same():
+    copied = made_places(700).filter(pl.len().over("thing") > 1)
+    source, target = (
+        pl.concat(
+            [
+                pl.DataFrame([list(rows_of(name))[side] for name in DIFFERENT], infer_schema_length=None),
+                copied.unique("thing", keep=keep, maintain_order=True).drop("thing"),
+            ],
+            how="diagonal",
+        )
+        for side, keep in enumerate(("first", "last"))
+    )
+    links = kgstem.link(source, target, mapping="place").to_frame()
+    assert len(links) > 0.9 * len(source)
+    assert not links.filter(~pl.col("source").str.starts_with("http")).rows()
+
+
 def test_museums_of_one_name_go_by_their_towns():
     columns = "id", "name", "lat", "lon", "city"
     source = [

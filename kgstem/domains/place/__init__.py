@@ -1,5 +1,6 @@
 """Places."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
@@ -8,12 +9,15 @@ import numpy as np
 from kgstem.blocking import Pairs
 from kgstem.domains.domain import Clues, Domain
 from kgstem.domains.place.evidence import CARRIED, against_sure_matches, sort_evidence
-from kgstem.domains.place.rules import from_evidence, sorts_clash
+from kgstem.domains.place.leftovers import pair_leftovers
+from kgstem.domains.place.publishers import listed_apart
+from kgstem.domains.place.rules import beyond_renaming, from_evidence, sorts_clash
 from kgstem.fields.entities import Entities
 from kgstem.fields.kind import Evidence
 from kgstem.matching import Comparison
-from kgstem.matching.roles import Roles
-from kgstem.matching.stack import Stack
+from kgstem.matching.matcher import Revision
+from kgstem.matching.roles import Roles, fields_of, find_roles
+from kgstem.matching.stack import Stack, unlearned
 
 
 class PlaceStack(Stack):
@@ -28,11 +32,25 @@ class PlaceStack(Stack):
 
     @classmethod
     def ruled(cls, comparison: Comparison, evidence: Evidence) -> np.ndarray:
-        return sorts_clash(comparison) + from_evidence(evidence, len(comparison))
+        return sorts_clash(comparison) + from_evidence(comparison, evidence)
 
     @classmethod
     def job_evidence(cls, entities: Entities, pairs: Pairs, log_odds: np.ndarray, carried: Evidence) -> Evidence:
         return against_sure_matches(entities, pairs, log_odds, carried)
+
+    @classmethod
+    def ruled_by_job(cls, entities: Entities, pairs: Pairs, log_odds: np.ndarray, carried: Evidence) -> np.ndarray:
+        return listed_apart(entities, pairs, log_odds, carried)
+
+    def revise(
+        self, entities: Entities, decided: Revision, log_odds: np.ndarray, seeds: Callable[[], Pairs]
+    ) -> Revision:
+        return pair_leftovers(entities, decided, self._ruled_out) if entities.linking else decided
+
+    def _ruled_out(self, comparison: Comparison) -> np.ndarray:
+        fields = find_roles(self.roles, fields_of(comparison.entities))
+        evidence = self.evidence(comparison, self.roles, fields)
+        return beyond_renaming(comparison, evidence) | (unlearned(comparison, fields) < 0)
 
 
 class PlaceDomain(Domain):

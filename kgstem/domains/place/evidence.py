@@ -19,7 +19,7 @@ SURE = 0.5
 USUAL_METRES = {"median": (0.5, 25), "most": (0.9, 120)}
 """Quantiles of the distance between two records of a place, and what is expected of a job that does not tell."""
 PRIOR_PAIRS = 10
-USUALLY_MATCHED = 0.3
+USUALLY_MATCHED, MOST_MATCHED = 0.3, 0.55
 AGREEMENTS = ("label.similarity", "address.similarity", "category.equal")
 SHOWN = ("label.similarity", "label.rarest_shared_barer", "label.namesakes_barer", "geo.log_spacing", "town.similarity")
 CARRIED = tuple(dict.fromkeys(("geo.log_metres", "sort.log_size_max", *AGREEMENTS, *SHOWN)))
@@ -88,10 +88,12 @@ def against_sure_matches(entities: Entities, pairs: Pairs, log_odds: np.ndarray,
 def _shares(entities: Entities, sure: Pairs) -> dict[str, float]:
     """Of the entities that have a match, on the side where most do; and of those, the share with several.
 
-    Unrelated data cannot push the first below that of an ordinary job.
+    Unrelated data cannot push the first below that of an ordinary job, nor the overlap of two lists raise it so far
+    that any two neighbours are linked.
     """
     matches = np.bincount(np.concatenate([sure.left, sure.right]), minlength=len(entities))
     sides = [matches[entities.is_target == side] for side in (False, True)] if entities.linking else [matches]
     matched = max((side > 0).sum() / (len(side) + PRIOR_PAIRS) for side in sides)
+    matched = np.clip(matched, USUALLY_MATCHED, MOST_MATCHED if entities.linking else 1)
     several = ((matches > 1).sum() + 1) / ((matches > 0).sum() + PRIOR_PAIRS)
-    return {"job.matched": max(matched, USUALLY_MATCHED), "job.several": np.log(max(several, 0.01))}
+    return {"job.matched": matched, "job.several": np.log(max(several, 0.01))}

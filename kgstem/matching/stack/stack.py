@@ -69,6 +69,11 @@ class Stack(Matcher):
         return {}
 
     @classmethod
+    def ruled_by_job(cls, entities: Entities, pairs: Pairs, log_odds: np.ndarray, carried: Evidence) -> np.ndarray:
+        """Log-odds to add to the stacker's, for traits of a job that no training job has."""
+        return np.zeros(len(pairs), np.float32)
+
+    @classmethod
     def create(cls, entities: Entities) -> Self:
         return cls.built_in()
 
@@ -120,7 +125,7 @@ class Stack(Matcher):
 
     def assess(self, comparison: Comparison) -> np.ndarray:
         fields = find_roles(self.roles, fields_of(comparison.entities))
-        extra = _unlearned(comparison, [name for name in comparison.entities.columns if name not in fields.values()])
+        extra = unlearned(comparison, fields)
         promise = (
             self.sieve.log_odds(estimates(comparison, {role: fields.get(role) for role in self.roles})) + extra - CUT
         )
@@ -139,10 +144,10 @@ class Stack(Matcher):
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         log_odds = assessed[:, 0].copy()
         hopeful = log_odds > HOPELESS
-        beyond = np.maximum(log_odds[hopeful] - SUREST, 0)
-        log_odds[hopeful] = beyond + self.stacker.log_odds(
-            self._stacker_inputs(entities, pairs[hopeful], assessed[hopeful])
-        )
+        pairs, assessed = pairs[hopeful], assessed[hopeful]
+        added = np.maximum(assessed[:, 0] - SUREST, 0)
+        added += self.ruled_by_job(entities, pairs, assessed[:, 0], self._carried(assessed))
+        log_odds[hopeful] = added + self.stacker.log_odds(self._stacker_inputs(entities, pairs, assessed))
         return sigmoid(log_odds)
 
     def to_json(self) -> dict[str, Any]:
@@ -160,14 +165,18 @@ class Stack(Matcher):
     def _stacker_inputs(cls, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> Evidence:
         log_odds = assessed[:, 0]
         own = {"bases.log_odds": log_odds.clip(max=SUREST), "job.linking": np.full(len(pairs), entities.linking)}
-        carried = dict(zip(cls.carried, assessed[:, 1:].T, strict=True))
-        return own | competition(entities, pairs, log_odds) | cls.job_evidence(entities, pairs, log_odds, carried)
+        of_job = cls.job_evidence(entities, pairs, log_odds, cls._carried(assessed))
+        return own | competition(entities, pairs, log_odds) | of_job
+
+    @classmethod
+    def _carried(cls, assessed: np.ndarray) -> Evidence:
+        return dict(zip(cls.carried, assessed[:, 1:].T, strict=True))
 
 
-def _unlearned(comparison: Comparison, names: list[str]) -> np.ndarray:
+def unlearned(comparison: Comparison, fields: dict[str, str]) -> np.ndarray:
     """The log-odds of fields that the model has no role for: their verdicts, or else their estimates."""
     total = np.zeros(len(comparison), np.float32)
-    for name in names:
+    for name in [name for name in comparison.entities.columns if name not in fields.values()]:
         if comparison.entities.columns[name].kind.gives_verdicts:
             total += PROOF * np.nan_to_num(comparison.field(name).get("verdict", 0))
         else:

@@ -1,5 +1,7 @@
 """The `geo` kind: points and shapes on the Earth."""
 
+import math
+
 import numpy as np
 import polars as pl
 
@@ -54,7 +56,7 @@ def _cells(lines: pl.DataFrame, width: float) -> pl.Series:
 
 
 def _point_keys(lines: pl.DataFrame) -> np.ndarray:
-    return lines.select((pl.col("x") + pl.col("y") * np.e + pl.col("z") * np.pi).hash()).to_series().to_numpy()
+    return lines.select((pl.col("x") + pl.col("y") * math.e + pl.col("z") * math.pi).hash()).to_series().to_numpy()
 
 
 def _rounding(lines: pl.DataFrame) -> np.ndarray:

@@ -81,3 +81,20 @@ def test_a_wrong_geocode_is_found_where_the_lists_overlap_almost_wholly():
 
 def test_a_namesake_far_away_is_another_place_where_they_do_not():
     assert pairs(kgstem.link(*registers(80, 80), mapping="place")) == {(str(n), str(n)) for n in range(1, 80)}
+
+
+def cafes(count, label="Cafe Tervola", lat=47.61234):
+    return pl.DataFrame({"id": [f"{label} {n}" for n in range(count)], "label": label, "lat": lat, "lon": 7.31234})
+
+
+@pytest.mark.parametrize("count", [4, 12, 40])
+def test_identical_records_are_one_place(count):
+    table = pl.concat([cafes(count), registers(200)[0]], how="diagonal")
+    assert [len(cluster) for cluster in kgstem.dedupe(table, mapping="place").clusters()] == [count]
+
+
+def test_identical_records_do_not_compete_for_a_partner():
+    own = cafes(1, "Tervola Coffee House", 47.6124), cafes(2)
+    sides = (pl.concat(parts, how="diagonal") for parts in zip(own, registers(30, 60), strict=True))
+    links = pairs(kgstem.link(*sides, mapping="place"))
+    assert {target for source, target in links if source == "Tervola Coffee House 0"} == set(own[1]["id"])

@@ -8,7 +8,7 @@ import numpy as np
 
 from kgstem.blocking import Pairs
 from kgstem.domains.domain import Clues, Domain
-from kgstem.domains.place.copies import COPIED, are_copies, first_of_copies
+from kgstem.domains.place.copies import COPIED, RIVALLING, are_copies, first_of_copies, pair_fingerprints
 from kgstem.domains.place.evidence import CARRIED, against_sure_matches, sort_evidence
 from kgstem.domains.place.leftovers import pair_leftovers
 from kgstem.domains.place.publishers import listed_apart
@@ -18,7 +18,7 @@ from kgstem.fields.kind import Evidence
 from kgstem.matching import Comparison
 from kgstem.matching.matcher import Revision
 from kgstem.matching.roles import Roles, fields_of, find_roles
-from kgstem.matching.stack import HOPELESS, Stack, unlearned
+from kgstem.matching.stack import Stack, unlearned
 
 
 class PlaceStack(Stack):
@@ -43,14 +43,18 @@ class PlaceStack(Stack):
     def ruled_by_job(cls, entities: Entities, pairs: Pairs, log_odds: np.ndarray, carried: Evidence) -> np.ndarray:
         return listed_apart(entities, pairs, log_odds, carried)
 
+    def assess(self, comparison: Comparison) -> np.ndarray:
+        """The last column is the pair's fingerprint, for `decide`."""
+        assessed = super().assess(comparison)
+        wanted = (assessed[:, 0] > RIVALLING) & ~np.isnan(self._carried(assessed)["geo.log_metres"])
+        return np.column_stack([assessed, pair_fingerprints(comparison, wanted & comparison.entities.linking)])
+
     def decide(self, entities: Entities, pairs: Pairs, assessed: np.ndarray) -> np.ndarray:
         """Between two lists, copies on one side are never compared, so they would pass for rivals."""
-        if not entities.linking:
-            return super().decide(entities, pairs, assessed)
-        log_metres = np.where(assessed[:, 0] > HOPELESS, self._carried(assessed)["geo.log_metres"], np.nan)
-        first = first_of_copies(entities, pairs, log_metres)
-        kept = first == np.arange(len(pairs))
-        return super().decide(entities, pairs[kept], assessed[kept])[np.cumsum(kept)[first] - 1]
+        first = first_of_copies(pairs, assessed[:, -1])
+        kept = np.zeros(len(pairs), bool)
+        kept[first] = True
+        return super().decide(entities, pairs[kept], assessed[kept, :-1])[np.cumsum(kept)[first] - 1]
 
     def revise(
         self, entities: Entities, decided: Revision, log_odds: np.ndarray, seeds: Callable[[], Pairs]

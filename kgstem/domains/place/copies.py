@@ -11,6 +11,8 @@ from kgstem.matching.comparison import as_matrix
 
 COPIED = 5.0
 """Log-odds that make up for the copies' own name and point looking common."""
+RIVALLING = -3.0
+"""Log-odds below which a pair is no rival worth telling from a copy."""
 
 
 def are_copies(comparison: Comparison, evidence: Evidence) -> np.ndarray:
@@ -20,16 +22,21 @@ def are_copies(comparison: Comparison, evidence: Evidence) -> np.ndarray:
     return alike
 
 
-def first_of_copies(entities: Entities, pairs: Pairs, log_metres: np.ndarray) -> np.ndarray:
-    """For each pair, the position of the first that differs from it only by a copy at one end or both."""
-    ends = pl.DataFrame({"left": pairs.left, "right": pairs.right, "metres": log_metres}).with_row_index("at")
-    # Copies are equally far from a partner, which leaves few records to read.
-    tied = ends.filter(pl.col("metres").is_not_nan()).filter(
-        pl.any_horizontal(pl.struct(end, "metres").is_duplicated() for end in ("left", "right"))
-    )
-    tied = tied.with_columns(**{end: _fingerprints(entities, tied[end].to_numpy()) for end in ("left", "right")})
-    first = np.arange(len(pairs))
-    first[tied["at"].to_numpy()] = tied.select(pl.col("at").min().over("left", "right")).to_series().to_numpy()
+def pair_fingerprints(comparison: Comparison, wanted: np.ndarray) -> np.ndarray:
+    """A number that two wanted pairs share if their records are copies; 0 for the others. It fits a float32."""
+    pairs, prints = comparison.pairs[wanted], np.zeros(len(comparison), np.float32)
+    left, right = (_fingerprints(comparison.entities, rows) for rows in (pairs.left, pairs.right))
+    prints[wanted] = ((left + 3 * right) >> 40) + 1
+    return prints
+
+
+def first_of_copies(pairs: Pairs, prints: np.ndarray) -> np.ndarray:
+    """For each pair, the position of the first that differs from it only by copies."""
+    first, at = np.arange(len(pairs)), np.flatnonzero(prints)
+    ends = pl.DataFrame({"left": pairs.left[at], "right": pairs.right[at], "print": prints[at], "first": at})
+    for end in ("left", "right"):
+        ends = ends.with_columns(pl.col("first").min().over(end, "print"))
+    first[at] = ends["first"].to_numpy()
     return first
 
 

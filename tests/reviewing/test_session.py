@@ -50,8 +50,9 @@ def test_no_pair_is_asked_twice_even_after_a_restart(start):
 
 
 def test_the_model_learns_from_chosen_pairs_and_never_from_the_sample(start):
-    session = start(make_records(1, 400).drop("side", "place"))
+    session = start(make_records(1, 4000).drop("side", "place"))
     untaught = session.opinion
+    assert 0.2 < untaught.scores[40:60].mean() < 0.8, "The city has too few doubtful pairs to show learning."
     for at in range(40):
         answer(session, at % 2 == 0, only_sample=True)
     session.retrain()

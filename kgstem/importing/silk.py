@@ -54,12 +54,22 @@ def read(root: Element, draft: ImportedMapping, chosen: str | None) -> None:
     )
     target_variable = next(interlink.iter("TargetDataset")).get("var", "b")
     for element, weight, above in (found for child in rule for found in _comparisons(child, 1.0, (), draft)):
-        _add_field(element, weight, above, target_variable, draft)
+        _add_field(element, weight, above, target_variable, not _is_silk_2(root), draft)
+    if required := [name for name, keys in draft.sides[0].fields.items() if keys.get("required")]:
+        draft.drop(f"{', '.join(required)}: a pair that lacks the value is never linked. Delete `required` to skip it.")
     if draft.sides[0].fields:
         least = min(keys["weight"] for keys in draft.sides[0].fields.values()) or 1
         for keys in (keys for side in draft.sides for keys in side.fields.values()):
             keys["weight"] = round(keys["weight"] / least, 4)
     _read_outputs(root, interlink, rule, draft)
+
+
+def _is_silk_2(root: Element) -> bool:
+    """Silk 2 skips a missing value unless it is `required`. Today's Silk leaves the mean without a score.
+
+    A file states no version, so its spelling has to tell.
+    """
+    return root.find(".//DataSource") is not None or root.find(".//*[@required]") is not None
 
 
 def _interlink(root: Element, chosen: str | None, draft: ImportedMapping) -> Element:
@@ -113,7 +123,12 @@ def _comparisons(
 
 
 def _add_field(
-    element: Element, weight: float, above: tuple[str, ...], target_variable: str, draft: ImportedMapping
+    element: Element,
+    weight: float,
+    above: tuple[str, ...],
+    target_variable: str,
+    required_by_default: bool,
+    draft: ImportedMapping,
 ) -> None:
     metric, parameters = element.get("metric", ""), _parameters(element)
     inputs = [child for child in element if child.tag in ("Input", "TransformInput")]
@@ -143,8 +158,7 @@ def _add_field(
             keys["max_distance"] = tolerance
     if parameters:
         draft.drop(f"{name}: the parameters {', '.join(parameters)} of {metric} are left out.")
-    # In Silk a missing value leaves a mean without a score. Its older versions say `required="false"` to skip it.
-    if above and set(above) <= {*_MEANS, "min"} and element.get("required") != "false":
+    if above and set(above) <= {*_MEANS, "min"} and (required_by_default or element.get("required") == "true"):
         keys["required"] = True
     elif above and element.get("required") == "true":
         draft.drop(f"{name}: required is left out, so pairs that lack the value are scored on the other fields.")

@@ -132,11 +132,13 @@ def silk_on_sizes(attribute="", parameter=""):
     [
         (silk_on_sizes(), ["ef"]),
         (silk_on_sizes('required="false"'), ["cd", "ef"]),
+        (silk_on_sizes('required="true"'), ["ef"]),
+        (silk_on_sizes().replace("<Silk>", '<Silk><DataSources><DataSource id="a"/></DataSources>'), ["cd", "ef"]),
         (silk_on_sizes(parameter='<Param name="keepPunctuation" value="false"/>'), ["ab", "ef"]),
     ],
-    ids=range(3),
+    ids=range(5),
 )
-def test_silk_keeps_decimal_points_and_needs_every_value_of_an_average(tmp_path, text, clusters):
+def test_silk_keeps_decimal_points_and_treats_missing_values_as_its_version_does(tmp_path, text, clusters):
     rows = "id,name,size\na,Alpha,1.5 ha\nb,Alpha,15 ha\nc,Gamma,7 ha\nd,Gamma,\ne,Delta,2.5 ha\nf,Delta,2.5\n"
     assert links_of(tmp_path, text, rows) == list(map(list, clusters))
 

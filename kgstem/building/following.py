@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,8 @@ from kgstem.sources import Records
 
 ALIAS_EDITIONS = 30
 """How long an old id is remembered if no decision names it: a review may have been open for days."""
+MOST_COPIES = 20
+"""How many identical records one stands for, which bounds the pairs that a link between two becomes."""
 Linker = Callable[[str, pl.DataFrame, pl.DataFrame], pl.DataFrame]
 """Given a mapping's name and two tables of VALUES, the rows `before` and `row` that match, with their `score`."""
 
@@ -72,13 +75,31 @@ def follow(register: Register, today: Sighting, link: Linker) -> pl.DataFrame:
     absent, unknown = unpaired()
     for mapping in set(absent["mapping"].unique()) & set(unknown["mapping"].unique()):
         earlier = register.values.join(absent.filter(mapping=mapping).select(row="before"), "row", "semi")
-        pairs = link(mapping, earlier, today.values.join(unknown.filter(mapping=mapping), "row", "semi"))
+        now = today.values.join(unknown.filter(mapping=mapping), "row", "semi")
+        pairs = _link_copies_once(partial(link, mapping), earlier, now)
         pairs = pairs.join(unknown, "row").join(absent.select("before", "present", source="publisher"), "before")
         pairs = pairs.with_columns(likeness=_likeness(pairs, earlier, today.values))
         merits = pl.col("publisher").eq_missing(pl.col("source")), "likeness", "present", "score", "row", "before"
         found = pl.concat([found, one_to_one(pairs.sort(merits, descending=True).select("row", "before"))])
     found = new.join(found.join(old.select("before", was="content"), "before"), "row", "left", maintain_order="left")
     return found.select("before", unchanged=pl.col("content").eq_missing(pl.col("was")))
+
+
+def _link_copies_once(
+    link: Callable[[pl.DataFrame, pl.DataFrame], pl.DataFrame], before: pl.DataFrame, now: pl.DataFrame
+) -> pl.DataFrame:
+    """A cluster's identical records would make their own name look common, so the first stands for all."""
+
+    def copies(values: pl.DataFrame) -> pl.DataFrame:
+        lines = values.select("row", content=values.drop("row").hash_rows() // 2**20)
+        records = lines.group_by("row").agg(pl.col("content").sum()).sort("row")
+        records = records.with_columns(batch=pl.int_range(pl.len()).over("content") // MOST_COPIES)
+        return records.select(copy="row", row=pl.col("row").min().over("content", "batch"))
+
+    old, new = copies(before), copies(now)
+    pairs = link(before.join(old, "row", "semi"), now.join(new, "row", "semi"))
+    pairs = pairs.join(old.select(before="row", earlier="copy"), "before").join(new, "row")
+    return pairs.select("score", before="earlier", row="copy")
 
 
 def _likeness(pairs: pl.DataFrame, before: pl.DataFrame, now: pl.DataFrame) -> np.ndarray:

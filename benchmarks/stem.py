@@ -19,11 +19,12 @@ from kgstem.blocking import Pairs
 from kgstem.evaluation import Counts
 from kgstem.links import read_gold
 from kgstem.matching.matcher import in_chunks
+from kgstem.matching.registry import choose_matcher
 from kgstem.matching.stem import voting_thresholds
 from kgstem.pipeline.cross_validation import validate
 from kgstem.pipeline.job import Job, read_job
 from kgstem.pipeline.run import conclude
-from kgstem.pipeline.scoring import Blocked, block, score
+from kgstem.pipeline.scoring import Blocked, block, first_matcher, score
 from kgstem.pipeline.settings import settle
 
 Rows = Iterator[Sequence[object]]
@@ -59,7 +60,9 @@ def using(prepared: Prepared, matcher: str, **options: Any) -> Prepared:
     job, blocked = prepared
     options = job.settings.options | options
     policy = replace(job.settings.policy, threshold=0.5 if "stem" in matcher else options.get("threshold", 0.5))
-    return replace(job, settings=replace(job.settings, matcher=matcher, options=options, policy=policy)), blocked
+    chosen = choose_matcher(matcher, options)
+    job = replace(job, settings=replace(job.settings, matcher=chosen, options=options, policy=policy))
+    return job, replace(blocked, matcher=first_matcher(job))
 
 
 def f1(prepared: Prepared, world: str = "closed") -> float:

@@ -53,8 +53,9 @@ def read(root: Element, draft: ImportedMapping, chosen: str | None) -> None:
         (found for tag in ("LinkageRule", "LinkCondition") if (found := interlink.find(tag)) is not None), Element("")
     )
     target_variable = next(interlink.iter("TargetDataset")).get("var", "b")
+    required_by_default = not _is_silk_2(root)
     for element, weight, above in (found for child in rule for found in _comparisons(child, 1.0, (), draft)):
-        _add_field(element, weight, above, target_variable, not _is_silk_2(root), draft)
+        _add_field(element, weight, above, target_variable, required_by_default, draft)
     if required := [name for name, keys in draft.sides[0].fields.items() if keys.get("required")]:
         draft.drop(f"{', '.join(required)}: a pair that lacks the value is never linked. Delete `required` to skip it.")
     if draft.sides[0].fields:

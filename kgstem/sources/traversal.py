@@ -1,4 +1,8 @@
-"""Property paths as joins."""
+"""Property paths as joins.
+
+A walk is a table of the nodes that each row has reached: `row`, `node`, `value` and `literal`. `value` is null for a
+node whose text the index did not keep.
+"""
 
 from collections.abc import Iterable
 
@@ -11,8 +15,6 @@ from kgstem.mapping.paths import Alternatives, AnyExcept, Chain, Inverse, Predic
 from kgstem.sources.index import TripleIndex
 from kgstem.sources.limits import MAX_PATH_ROUTES
 
-REACHED = pl.Schema({"row": pl.UInt32, "node": pl.UInt64, "value": pl.String, "literal": pl.Boolean})
-"""The nodes that each row has reached. `value` is null for a node whose text the index did not keep."""
 Step = tuple[str | None, bool]
 """A predicate, or None for any, and whether it is followed backwards."""
 
